@@ -1,1 +1,94 @@
-//! x
+//! The toolcast compiler: a catalog's text in, generated files out.
+//!
+//! It never touches the disk, and reports every independent error in one run.
+//!
+//! ```
+//! let source = "
+//! catalog: 1
+//! server: { name: shop }
+//! products:
+//!   orders:
+//!     tools:
+//!       count: { description: How many orders there are., scope: [], effect: read, output: integer }
+//! ";
+//! let catalog = toolcast_codegen::compile("catalog.yaml", source)?;
+//! let files = catalog.files(None);
+//! assert!(files["generated/orders.rs"].contains("pub trait Orders"));
+//! assert!(files["site/docs/mcp.md"].contains("orders.count"));
+//! # Ok::<(), toolcast_codegen::Report>(())
+//! ```
+
+mod diagnostic;
+mod ident;
+mod lower;
+mod markdown;
+mod rust;
+mod schema;
+mod site;
+mod types;
+mod yaml;
+
+use std::collections::BTreeMap;
+
+pub use diagnostic::Report;
+pub use rust::Signature;
+pub use toolcast_manifest as manifest;
+use toolcast_manifest::{Document, Manifest, PublicUrl};
+
+/// The largest catalog that [`compile`] reads, in bytes.
+pub const MAX_CATALOG_BYTES: usize = 16 << 20;
+
+/// Checks a catalog. `path` only labels the diagnostics.
+pub fn compile(path: &str, source: &str) -> Result<Catalog, Report> {
+    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let diagnostics = diagnostic::Diagnostics::default();
+    let model = yaml::parse(&source, &diagnostics).map(|root| lower::lower(&root, &diagnostics));
+    let report = diagnostics.into_report(path, source);
+    match model {
+        Some(model) if report.errors() == 0 => Ok(Catalog { model, warnings: report }),
+        _ => Err(report),
+    }
+}
+
+/// A catalog with no errors. Nothing made from it can fail.
+#[derive(Debug)]
+pub struct Catalog {
+    model: lower::Model,
+    warnings: Report,
+}
+
+impl Catalog {
+    /// What the runtime needs to serve it.
+    pub fn manifest(&self) -> &Manifest {
+        &self.model.manifest
+    }
+
+    /// What is allowed but likely to cause trouble.
+    pub fn warnings(&self) -> &Report {
+        &self.warnings
+    }
+
+    /// The discovery documents, ready for a server to put its own URL in.
+    pub fn documents(&self) -> Vec<Document> {
+        let pages = site::render(self.manifest());
+        pages.iter().flat_map(site::Page::documents).collect()
+    }
+
+    /// The methods that typed handlers must provide.
+    pub fn signatures(&self) -> impl Iterator<Item = Signature> {
+        self.model.rust.signatures()
+    }
+
+    /// Every generated file, by its path under `generated/` or `site/`.
+    ///
+    /// The site names `public_url`, or else the catalog's own.
+    pub fn files(&self, public_url: Option<&PublicUrl>) -> BTreeMap<String, String> {
+        let url = public_url.unwrap_or(&self.model.url);
+        let pages = site::render(self.manifest());
+        let generated = rust::emit(&self.model.rust, self.manifest(), &pages)
+            .into_iter()
+            .map(|(path, text)| (format!("generated/{path}"), text));
+        let site = pages.iter().map(|page| (format!("site/{}", page.path), page.at(url)));
+        generated.chain(site).collect()
+    }
+}

@@ -174,11 +174,6 @@ impl Document {
     pub fn new(route: &str, media_type: &str, text: &str) -> Self {
         Self { route: route.into(), media_type: media_type.into(), text: text.into() }
     }
-
-    /// The text as the server at `url` publishes it.
-    pub fn at(&self, url: &PublicUrl) -> String {
-        self.text.replace(PublicUrl::PLACEHOLDER, url.as_str())
-    }
 }
 
 /// Gives a type with `FromStr` and `Display` the conversions that serde's `try_from` and `into` use.

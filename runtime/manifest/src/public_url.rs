@@ -25,6 +25,11 @@ impl PublicUrl {
         &self.text
     }
 
+    /// `document` with this URL in place of each placeholder.
+    pub fn fill(&self, document: &str) -> String {
+        document.replace(Self::PLACEHOLDER, &self.text)
+    }
+
     /// The scheme, host and port.
     pub fn origin(&self) -> &str {
         &self.text[..self.origin_len]

@@ -87,7 +87,9 @@ fn literal(text: &str) -> Result<String, String> {
 fn variable(name: &str) -> Result<String, String> {
     let plain = name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
     if name.is_empty() || name.starts_with('.') || !plain {
-        return Err(format!("`{name}` is not a variable; use `{{name}}`, `{{+name}}` or `{{?a,b}}`"));
+        return Err(format!(
+            "`{name}` is not a variable; use `{{name}}`, `{{+name}}` or `{{?a,b}}`"
+        ));
     }
     Ok(name.into())
 }

@@ -1,0 +1,96 @@
+//! From a YAML tree to a checked model.
+//!
+//! A reader that meets an error reports it and returns `None` or a harmless stand-in, so the rest of
+//! the catalog is still checked. The model is used only if nothing was reported.
+
+mod asks;
+mod binding;
+mod declarations;
+mod fields;
+mod jobs;
+mod named;
+mod operation;
+mod product;
+mod read;
+mod resource;
+mod server;
+mod tool;
+mod type_syntax;
+
+use std::cell::RefCell;
+
+use toolcast_manifest::{Manifest, PublicUrl};
+
+use crate::{
+    diagnostic::{Diagnostics, Names},
+    lower::read::Reader,
+    rust,
+    types::NamedTypes,
+    yaml::Node,
+};
+
+/// A checked catalog.
+#[derive(Debug)]
+pub struct Model {
+    pub manifest: Manifest,
+    pub rust: rust::Crate,
+    /// The URL that the site names unless the build is given another.
+    pub url: PublicUrl,
+}
+
+/// What the catalog declares before its products, which they refer to.
+struct Context<'a> {
+    read: Reader<'a>,
+    type_names: Vec<&'a str>,
+    types: NamedTypes,
+    scopes: Vec<&'a str>,
+    meters: Vec<&'a str>,
+    /// The server's name, if tool names must be portable.
+    portable_for: Option<String>,
+    tool_names: RefCell<Names>,
+    prompt_names: RefCell<Names>,
+    uris: RefCell<Names>,
+}
+
+pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Model {
+    let read = Reader { diagnostics };
+    let keys =
+        read.root(root, &["catalog", "server", "scopes", "meters", "errors", "types", "products"]);
+    if let Some(version) = keys.required("catalog").filter(|node| node.as_text() != Some("1")) {
+        read.error::<()>(
+            version.span,
+            "this toolcast reads catalogs of version 1",
+            "write `catalog: 1`",
+        );
+    }
+    let server = server::read(read, keys.required("server"));
+    let mut manifest = Manifest {
+        server: server.info,
+        scopes: declarations::scopes(read, keys.entries("scopes")),
+        meters: declarations::meters(read, keys.entries("meters")),
+        errors: declarations::errors(read, keys.entries("errors")),
+        ..Manifest::default()
+    };
+    let mut context = Context {
+        read,
+        type_names: keys.names("types"),
+        types: NamedTypes::default(),
+        scopes: keys.names("scopes"),
+        meters: keys.names("meters"),
+        portable_for: server.portable_names.then(|| manifest.server.name.clone()),
+        tool_names: RefCell::default(),
+        prompt_names: RefCell::default(),
+        uris: RefCell::default(),
+    };
+    context.types = named::read(&context, keys.entries("types"));
+    context.types.by_name.values().for_each(|ty| fields::check_in_context(&context, ty));
+
+    keys.required("products");
+    let products = keys.entries("products").iter();
+    let interfaces: Vec<_> =
+        products.map(|entry| product::read(&context, entry, &mut manifest)).collect();
+    server::complete(&mut manifest);
+    let codes: Vec<_> = keys.entries("errors").iter().map(|entry| &entry.key).collect();
+    let rust = rust::plan(&interfaces, &context.types, &codes, &manifest, diagnostics);
+    Model { manifest, rust, url: server.url }
+}

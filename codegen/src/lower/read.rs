@@ -1,0 +1,208 @@
+//! Reading YAML nodes as plain values, with an error for each that is not what it should be.
+
+use std::{ops::Deref, str::FromStr};
+
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics, Located, Span, nearest},
+    yaml::{Entry, Kind, Node},
+};
+
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub diagnostics: &'a Diagnostics,
+}
+
+impl Deref for Reader<'_> {
+    type Target = Diagnostics;
+
+    fn deref(&self) -> &Diagnostics {
+        self.diagnostics
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// A mapping that may hold only the `allowed` keys.
+    pub fn keys(self, node: &'a Node, allowed: &[&str]) -> Keys<'a> {
+        self.keys_except(node, allowed, |_| false)
+    }
+
+    /// The top-level mapping, where `x-` keys hold anchors.
+    pub fn root(self, node: &'a Node, allowed: &[&str]) -> Keys<'a> {
+        self.keys_except(node, allowed, |key| key.starts_with("x-"))
+    }
+
+    fn keys_except(self, node: &'a Node, allowed: &[&str], ignored: fn(&str) -> bool) -> Keys<'a> {
+        let mut misspelt = Vec::new();
+        for Entry { key, value } in self.entries(node) {
+            if allowed.contains(&key.value.as_str()) || ignored(&key.value) {
+                continue;
+            }
+            misspelt.extend(nearest(&key.value, allowed).map(String::from));
+            let unknown = Diagnostic::unknown(key.span, "key", &key.value, allowed);
+            self.push(match value.kind {
+                Kind::Null => unknown.help(
+                    "inside `{ }` a comma ends the text; if this is the rest of it, quote the text",
+                ),
+                _ => unknown,
+            });
+        }
+        Keys { read: self, node, misspelt }
+    }
+
+    /// The entries of a mapping with free keys. An empty value is an empty mapping.
+    pub fn entries(self, node: &'a Node) -> &'a [Entry] {
+        match &node.kind {
+            Kind::Map(entries) => entries,
+            Kind::Null => &[],
+            _ => self.expected(node, "a mapping").unwrap_or_default(),
+        }
+    }
+
+    pub fn text(self, node: &Node) -> Option<Located<String>> {
+        match node.as_text().map(str::trim) {
+            Some("") => {
+                self.error(node.span, "this text is empty", "write some, or remove the key")
+            }
+            Some(text) => Some(Located { value: text.into(), span: node.span }),
+            None => self.expected(node, "text"),
+        }
+    }
+
+    /// One text or a list of them.
+    pub fn texts(self, node: &Node) -> Vec<Located<String>> {
+        match &node.kind {
+            Kind::List(items) => items.iter().filter_map(|item| self.text(item)).collect(),
+            _ => Vec::from_iter(self.text(node)),
+        }
+    }
+
+    /// Text in one of the manifest's small grammars.
+    pub fn parse<T: FromStr<Err = String>>(self, node: &Node) -> Option<T> {
+        self.parse_text(&self.text(node)?)
+    }
+
+    pub fn parse_text<T: FromStr<Err = String>>(self, text: &Located<String>) -> Option<T> {
+        text.value.parse().map_err(|why| self.push(Diagnostic::error(text.span, why))).ok()
+    }
+
+    pub fn count(self, node: &Node) -> Option<u64> {
+        node.to_json().as_u64().or_else(|| self.expected(node, "a whole number, 0 or more"))
+    }
+
+    /// The value that goes with one of a few words.
+    pub fn choice<T: Copy>(self, node: &Node, what: &str, options: &[(&str, T)]) -> Option<T> {
+        let words: Vec<&str> = options.iter().map(|(word, _)| *word).collect();
+        let text = self.text(node)?;
+        self.known(&text, what, &words)
+            .then(|| options.iter().find(|(word, _)| *word == text.value))?
+            .map(|o| o.1)
+    }
+
+    /// Whether `name` is among `known`. Reports it if not.
+    pub fn known(self, name: &Located<String>, what: &str, known: &[impl AsRef<str>]) -> bool {
+        let found = known.iter().any(|candidate| candidate.as_ref() == name.value);
+        if !found {
+            self.push(Diagnostic::unknown(name.span, what, &name.value, known));
+        }
+        found
+    }
+
+    /// Checks that `name` holds only ASCII letters, digits and the characters of `more`.
+    pub fn spelling(self, name: &Located<String>, what: &str, more: &str) {
+        let legal = |c: char| c.is_ascii_alphanumeric() || more.contains(c);
+        if name.value.is_empty() || !name.value.chars().all(legal) {
+            let help = format!("use ASCII letters, digits and any of `{more}`");
+            self.error::<()>(name.span, format!("`{}` cannot be {what}", name.value), help);
+        }
+    }
+
+    pub fn expected<T>(self, node: &Node, what: &str) -> Option<T> {
+        let found = match &node.kind {
+            Kind::Null => "nothing".into(),
+            Kind::Scalar(_, text) => format!("`{}`", text.lines().next().unwrap_or_default()),
+            Kind::List(_) => "a list".into(),
+            Kind::Map(_) => "a mapping".into(),
+        };
+        self.push(Diagnostic::error(node.span, format!("expected {what}, found {found}")));
+        None
+    }
+}
+
+/// A mapping whose keys have been checked.
+pub struct Keys<'a> {
+    read: Reader<'a>,
+    node: &'a Node,
+    /// Keys that an unknown key was probably meant to be. They are not also reported as missing.
+    misspelt: Vec<String>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn span(&self) -> Span {
+        self.node.span
+    }
+
+    pub fn get(&self, key: &str) -> Option<&'a Node> {
+        self.node.get(key)
+    }
+
+    /// Whether `key` is absent, with no error already reported that explains why.
+    pub fn lacks(&self, key: &str) -> bool {
+        let readable = matches!(self.node.kind, Kind::Map(_) | Kind::Null);
+        readable && self.get(key).is_none() && !self.misspelt.iter().any(|meant| meant == key)
+    }
+
+    pub fn required(&self, key: &str) -> Option<&'a Node> {
+        if self.lacks(key) {
+            self.read.push(Diagnostic::error(self.span(), format!("missing key `{key}`")));
+        }
+        self.get(key)
+    }
+
+    pub fn located(&self, key: &str) -> Option<Located<String>> {
+        self.read.text(self.get(key)?)
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.located(key).map(|text| text.value)
+    }
+
+    pub fn required_text(&self, key: &str) -> String {
+        self.required(key);
+        self.text(key).unwrap_or_default()
+    }
+
+    pub fn texts(&self, key: &str) -> Vec<Located<String>> {
+        self.get(key).map(|node| self.read.texts(node)).unwrap_or_default()
+    }
+
+    pub fn parse<T: FromStr<Err = String>>(&self, key: &str) -> Option<T> {
+        self.read.parse(self.get(key)?)
+    }
+
+    pub fn boolean(&self, key: &str) -> Option<bool> {
+        let node = self.get(key)?;
+        node.to_json().as_bool().or_else(|| self.read.expected(node, "`true` or `false`"))
+    }
+
+    /// A switch that is off unless it is written.
+    pub fn flag(&self, key: &str) -> bool {
+        self.boolean(key).unwrap_or(false)
+    }
+
+    pub fn entries(&self, key: &str) -> &'a [Entry] {
+        self.get(key).map_or(&[], |node| self.read.entries(node))
+    }
+
+    /// The keys of the mapping under `key`.
+    pub fn names(&self, key: &str) -> Vec<&'a str> {
+        self.entries(key).iter().map(|entry| entry.key.value.as_str()).collect()
+    }
+
+    /// Reports each of `keys` that is present, as having no meaning here.
+    pub fn forbid(&self, keys: &[&str], why: &str) {
+        let entries = self.node.as_map().unwrap_or_default().iter();
+        for Entry { key, .. } in entries.filter(|entry| keys.contains(&entry.key.value.as_str())) {
+            self.read.error::<()>(key.span, format!("`{}` {why}", key.value), "remove it");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Generated Rust. [`plan`] gives everything its name and reports collisions; [`emit`] prints the plan.
+
+mod emit;
+mod plan;
+mod print;
+
+pub use emit::emit;
+pub use plan::plan;
+
+use crate::{diagnostic::Located, types::Type};
+
+/// What a product needs from Rust, in the catalog's terms.
+pub struct Interface {
+    pub product: Located<String>,
+    pub title: String,
+    pub methods: Vec<Method>,
+    pub questions: Vec<Question>,
+}
+
+/// An operation with a typed handler.
+pub struct Method {
+    pub name: Located<String>,
+    pub wire_name: String,
+    pub description: String,
+    pub input: Type,
+    pub returns: Returns,
+    pub completes: bool,
+}
+
+pub enum Returns {
+    Json(Type),
+    Content,
+    Messages,
+}
+
+pub struct Question {
+    pub name: Located<String>,
+    pub message: String,
+    pub answers: Answers,
+}
+
+/// Who answers a question.
+pub enum Answers {
+    Person(Type),
+    Model,
+    Roots,
+}
+
+/// All generated code, in Rust's terms. Types are held as their source text.
+#[derive(Debug, Default)]
+pub struct Crate {
+    shared: Vec<Item>,
+    modules: Vec<Module>,
+    /// Each error code's variant, in the order of the manifest's errors.
+    error_variants: Vec<String>,
+    prelude: Prelude,
+}
+
+#[derive(Debug)]
+struct Module {
+    name: String,
+    product: String,
+    title: String,
+    trait_name: String,
+    functions: Vec<Function>,
+    questions: Vec<QuestionFn>,
+    items: Vec<Item>,
+}
+
+#[derive(Debug)]
+struct Function {
+    name: String,
+    doc: Vec<String>,
+    input: Option<String>,
+    output: String,
+}
+
+#[derive(Debug)]
+struct QuestionFn {
+    name: String,
+    wire_name: String,
+    doc: String,
+    answer: String,
+}
+
+#[derive(Debug)]
+struct Item {
+    name: String,
+    doc: String,
+    shape: Shape,
+}
+
+#[derive(Debug)]
+enum Shape {
+    Struct(Vec<Member>),
+    Enum(Vec<Member>),
+    Alias(String),
+}
+
+/// A struct's field or an enum's variant.
+#[derive(Debug)]
+struct Member {
+    name: String,
+    wire_name: String,
+    doc: String,
+    /// Absent for a variant that holds nothing.
+    ty: Option<String>,
+    presence: Presence,
+}
+
+#[derive(Debug, PartialEq)]
+enum Presence {
+    Always,
+    /// Left out when `None`.
+    Optional,
+    /// Left out when `None`, and `null` is a value of its own.
+    OptionalOrNull,
+    /// An enum whose variant is one of the parent's fields.
+    Flattened,
+}
+
+/// The names of the standard prelude that the catalog's own types or traits hide.
+#[derive(Debug, Default)]
+struct Prelude {
+    hidden: Vec<String>,
+}
+
+impl Prelude {
+    /// How generated code spells `module::name` from the standard library.
+    fn path(&self, module: &str, name: &str) -> String {
+        if self.hidden.iter().any(|hidden| hidden == name) {
+            format!("std::{module}::{name}")
+        } else {
+            name.into()
+        }
+    }
+}
+
+/// A trait method that a typed handler must provide.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    /// The product's key in the catalog.
+    pub product: String,
+    /// The generated trait, from the generated root.
+    pub trait_path: String,
+    /// The method's name.
+    pub method: String,
+    /// The method as an implementation writes it, up to its body.
+    pub text: String,
+}
+
+impl Crate {
+    pub fn signatures(&self) -> impl Iterator<Item = Signature> {
+        self.modules.iter().flat_map(|module| {
+            module.functions.iter().map(move |function| {
+                let input =
+                    function.input.iter().map(|ty| format!(", input: {ty}")).collect::<String>();
+                let text = format!(
+                    "async fn {}(&self, call: &Call{input}) -> Result<{}>",
+                    function.name, function.output
+                );
+                Signature {
+                    product: module.product.clone(),
+                    trait_path: format!("{}::{}", module.name, module.trait_name),
+                    method: function.name.clone(),
+                    text: text.replace("<rt::", "<").replace(" rt::", " "),
+                }
+            })
+        })
+    }
+}

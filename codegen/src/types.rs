@@ -1,0 +1,160 @@
+//! The type language, as it stands once it has been read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Number, Value};
+use toolcast_manifest::Duration;
+
+use crate::diagnostic::{Located, Span};
+
+/// A type at one place of use.
+#[derive(Clone, Debug)]
+pub struct Type {
+    pub kind: Kind,
+    pub description: Option<String>,
+    pub nullable: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Text {
+        format: TextFormat,
+        length: Count,
+        pattern: Option<String>,
+    },
+    Integer {
+        min: Option<Number>,
+        max: Option<Number>,
+    },
+    Number {
+        min: Option<Number>,
+        max: Option<Number>,
+    },
+    Boolean,
+    Uuid,
+    Date,
+    Timestamp,
+    Duration {
+        min: Duration,
+        max: Duration,
+    },
+    Json,
+    Raw(Value),
+    Enum(Vec<Located<String>>),
+    List {
+        item: Box<Type>,
+        count: Count,
+    },
+    Map {
+        key: Box<Type>,
+        value: Box<Type>,
+        count: Count,
+    },
+    Object(Object),
+    Named(String),
+    /// Already reported. It passes every later check, so one mistake makes one error.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextFormat {
+    Plain,
+    Url,
+    Email,
+}
+
+/// Inclusive bounds on a number of characters, items or entries.
+#[derive(Clone, Copy, Debug)]
+pub struct Count {
+    pub min: u64,
+    pub max: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    pub fields: Vec<Field>,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Located<String>,
+    pub rust_name: Option<String>,
+    pub ty: Type,
+    /// Whether a caller may leave it out.
+    pub optional: bool,
+    pub default: Option<Located<Value>>,
+    /// Whether the default takes the place of an absent value.
+    pub fill: bool,
+    pub mcp_header: Option<Located<String>>,
+}
+
+/// Fields of which one at most may be given.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: Located<String>,
+    pub members: Vec<String>,
+    /// Whether one must be given.
+    pub required: bool,
+}
+
+impl Type {
+    pub fn new(kind: Kind, span: Span) -> Self {
+        Self { kind, description: None, nullable: false, span }
+    }
+
+    /// The types written directly inside this one.
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::List { item, .. } => vec![item],
+            Kind::Map { key, value, .. } => vec![key, value],
+            Kind::Object(object) => object.fields.iter().map(|field| &field.ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// This type and every type written inside it, without following names.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|ty| pending.extend(ty.children())))
+    }
+}
+
+impl Field {
+    /// Whether a handler can find it absent.
+    pub fn may_be_absent(&self) -> bool {
+        self.optional && !(self.default.is_some() && self.fill)
+    }
+}
+
+/// The catalog's named types.
+#[derive(Debug, Default)]
+pub struct NamedTypes {
+    pub by_name: BTreeMap<String, Type>,
+    /// Those that contain themselves, which a schema refers to and Rust boxes.
+    pub recursive: BTreeSet<String>,
+}
+
+impl NamedTypes {
+    /// What `ty` is once names are followed.
+    pub fn resolve<'t>(&'t self, mut ty: &'t Type) -> &'t Kind {
+        while let Kind::Named(name) = &ty.kind {
+            ty = &self.by_name[name];
+        }
+        &ty.kind
+    }
+
+    /// Whether the type `name` is reached again from itself by taking `step` repeatedly.
+    pub fn reaches_itself(&self, name: &str, step: impl Fn(&Type) -> Vec<&Type>) -> bool {
+        let (mut pending, mut seen) = (vec![&self.by_name[name]], BTreeSet::new());
+        while let Some(ty) = pending.pop() {
+            match &ty.kind {
+                Kind::Named(found) if found == name => return true,
+                Kind::Named(found) if seen.insert(found) => pending.push(&self.by_name[found]),
+                _ => pending.extend(step(ty)),
+            }
+        }
+        false
+    }
+}
