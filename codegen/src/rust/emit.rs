@@ -13,8 +13,7 @@ use super::{
 use crate::{markdown, site::Page};
 
 /// Lints that a catalog's own names and shapes can set off, and that its author cannot answer.
-const ALLOWED_LINTS: &str =
-    "dead_code, nonstandard_style, clippy::large_enum_variant, clippy::style, rustdoc::bare_urls";
+const ALLOWED_LINTS: &str = "dead_code, clippy::large_enum_variant, clippy::style";
 
 /// Every file, by its path under `generated/`.
 pub fn emit(plan: &Crate, manifest: &Manifest, pages: &[Page]) -> BTreeMap<String, String> {

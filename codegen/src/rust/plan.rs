@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use toolcast_manifest::Manifest;
+use toolcast_manifest::{Handler, Manifest};
 
 use super::{
     Answers, Crate, Function, Interface, Item, Member, Method, Module, Prelude, Presence, Question,
@@ -135,7 +135,7 @@ impl<'p> Planner<'p> {
         };
         let doc = vec![wire.clone(), String::new(), markdown::escape(&method.description)];
         let completer = method.completes.then(|| Function {
-            name: format!("{bare}_complete"),
+            name: Handler::completer(name),
             doc: vec![format!("Suggests values for an argument of {wire}.")],
             input: Some("rt::Completion".into()),
             output: format!(

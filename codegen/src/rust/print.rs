@@ -19,10 +19,8 @@ pub fn docs(paragraphs: &[String]) -> TokenStream {
         let mut line = String::new();
         for word in paragraph.split_whitespace() {
             // At the start of a line, a word such as `-` or `1.` would become markup.
-            if line.len() + word.len() >= DOC_WIDTH
-                && word.starts_with(char::is_alphabetic)
-                && !line.is_empty()
-            {
+            let is_plain = word.strip_prefix('`').unwrap_or(word).starts_with(char::is_alphabetic);
+            if line.len() + word.len() >= DOC_WIDTH && is_plain && !line.is_empty() {
                 lines.push(std::mem::take(&mut line));
             }
             line.extend([" ", word]);

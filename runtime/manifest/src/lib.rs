@@ -57,6 +57,13 @@ impl Manifest {
         self.products.iter().find(|product| product.name == name)
     }
 
+    /// The operations of every tool, then every resource, then every prompt.
+    pub fn operations(&self) -> impl Iterator<Item = &Operation> {
+        let tools = self.tools.iter().map(|tool| &tool.operation);
+        let resources = self.resources.iter().map(|resource| &resource.operation);
+        tools.chain(resources).chain(self.prompts.iter().map(|prompt| &prompt.operation))
+    }
+
     /// The scopes that a first connection asks for.
     pub fn first_scopes(&self) -> impl Iterator<Item = &str> {
         self.scopes.iter().filter(|scope| scope.first).map(|scope| scope.name.as_str())

@@ -60,6 +60,13 @@ pub enum Handler {
     Sentence(Sentence),
 }
 
+impl Handler {
+    /// The name of the method that completes the arguments of the typed handler `method`.
+    pub fn completer(method: &str) -> String {
+        format!("{}_complete", method.trim_start_matches("r#"))
+    }
+}
+
 /// A tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tool {

@@ -1,0 +1,93 @@
+//! The two seams through which a deployment controls calls.
+
+use std::{any::Any, sync::Arc, time::Duration};
+
+use futures_util::future::BoxFuture;
+use toolcast_manifest::Operation;
+
+use crate::{Call, Result};
+
+/// Who is calling. A handler gets this, and never the token.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Caller {
+    /// One subject, in one organisation, through one client. Tasks and request state are bound to it.
+    pub connection: String,
+    /// The person, or the client if it acts for itself.
+    pub subject: String,
+    /// The organisation that the connection acts for.
+    pub organisation: Organisation,
+    /// The OAuth client's id.
+    pub client: String,
+    /// The scopes that it holds.
+    pub scopes: Vec<String>,
+}
+
+/// The tenant that a caller acts for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Organisation {
+    /// Its stable id.
+    pub id: String,
+    /// The name people see.
+    pub name: String,
+}
+
+impl Caller {
+    /// The caller of a server without authentication, and over stdio.
+    pub(crate) fn local(scopes: Vec<String>) -> Self {
+        let local = || "local".to_owned();
+        let organisation = Organisation { id: local(), name: local() };
+        Self { connection: local(), subject: local(), organisation, client: local(), scopes }
+    }
+}
+
+/// Turns a bearer token into a caller.
+pub trait Authenticator: Send + Sync + 'static {
+    /// Checks a token's signature, issuer, audience and expiry.
+    fn authenticate<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Result<Arc<Caller>, Denial>>;
+
+    /// A short-lived token with which the upstream at `audience` can act for `caller`.
+    fn exchange<'a>(
+        &'a self,
+        caller: &'a Caller,
+        audience: &'a str,
+    ) -> BoxFuture<'a, Result<String>>;
+
+    /// The issuer that the resource metadata names.
+    fn issuer(&self) -> &str;
+}
+
+/// Why a token is refused. The text is shown to the client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// 401: the client should get another token.
+    InvalidToken(&'static str),
+    /// 503: the token cannot be checked just now.
+    Unavailable(&'static str),
+}
+
+/// Admits and records every call of a tool, resource or prompt, tasks' calls included.
+pub trait Gate: Send + Sync + 'static {
+    /// Runs after the scope check and before validation. An error is the call's answer.
+    fn admit(&self, _call: &Call, _operation: &Operation) -> Result<Permit> {
+        Ok(None)
+    }
+
+    /// Runs once when a call has ended, however it ended.
+    fn record(&self, record: &Record);
+}
+
+/// Whatever a [`Gate`] wants held while a call runs, and dropped when it ends.
+pub type Permit = Option<Box<dyn Any + Send + Sync>>;
+
+/// What happened to a call. It has no arguments, results or tokens.
+#[derive(Debug)]
+pub struct Record<'a> {
+    /// The caller and the request.
+    pub call: &'a Call,
+    /// The name of the tool, resource or prompt.
+    pub name: &'a str,
+    /// `ok`, `cancelled`, `input_required`, `insufficient_scope` or an error code.
+    pub outcome: &'a str,
+    /// How long it ran.
+    pub latency: Duration,
+}

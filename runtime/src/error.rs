@@ -1,0 +1,135 @@
+//! How a call fails.
+
+use std::{borrow::Cow, fmt};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use toolcast_manifest::RuntimeCode;
+
+/// What a handler returns.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failed call: a stable code and a message for the caller, and a cause only for the log.
+///
+/// `?` turns any other error into `internal_error`, without showing its text to the caller.
+///
+/// ```
+/// # use toolcast_runtime::Error;
+/// let error = Error::new("out_of_stock", "That item has sold out.").with("sku", "A-1");
+/// assert_eq!(error.code(), "out_of_stock");
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Inner>);
+
+#[derive(Debug, Serialize)]
+struct Inner {
+    error: Cow<'static, str>,
+    message: String,
+    retryable: bool,
+    #[serde(flatten)]
+    details: Map<String, Value>,
+    #[serde(skip)]
+    cause: Option<String>,
+    #[serde(skip)]
+    interruption: Option<Interruption>,
+}
+
+/// An end to a call that the protocol answers in a way of its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Interruption {
+    /// The call has questions for the client.
+    InputRequired,
+    /// The client lacks this capability.
+    MissingCapability(&'static str),
+}
+
+impl Error {
+    /// An error that is not worth retrying. Prefer the generated `ErrorCode`, whose codes are documented.
+    pub fn new(code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
+        Self(Box::new(Inner {
+            error: code.into(),
+            message: message.into(),
+            retryable: false,
+            details: Map::new(),
+            cause: None,
+            interruption: None,
+        }))
+    }
+
+    /// An `internal_error`. The caller sees nothing of `cause`, which is logged.
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::of(RuntimeCode::Internal, "The server could not complete the call.").caused_by(cause)
+    }
+
+    /// Says whether the same call may succeed later.
+    #[must_use]
+    pub fn retryable(mut self, retryable: bool) -> Self {
+        self.0.retryable = retryable;
+        self
+    }
+
+    /// Adds a fact for the caller, such as `resets_at`. It cannot replace one of the three standard members.
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        if !["error", "message", "retryable"].contains(&name) {
+            self.0.details.insert(name.into(), serde_json::to_value(value).unwrap_or_default());
+        }
+        self
+    }
+
+    /// Adds a cause, which is logged and never shown to the caller.
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl fmt::Display) -> Self {
+        self.0.cause = Some(cause.to_string());
+        self
+    }
+
+    /// The stable code.
+    pub fn code(&self) -> &str {
+        &self.0.error
+    }
+
+    /// The message for the caller.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn of(code: RuntimeCode, message: impl Into<String>) -> Self {
+        Self::new(code.as_str(), message).retryable(code.retryable())
+    }
+
+    pub(crate) fn is(&self, code: RuntimeCode) -> bool {
+        self.code() == code.as_str()
+    }
+
+    pub(crate) fn interrupting(mut self, interruption: Interruption) -> Self {
+        self.0.interruption = Some(interruption);
+        self
+    }
+
+    pub(crate) fn interruption(&self) -> Option<Interruption> {
+        self.0.interruption
+    }
+
+    pub(crate) fn cause(&self) -> Option<&str> {
+        self.0.cause.as_deref()
+    }
+
+    /// `error`, `message`, `retryable` and any other facts.
+    pub(crate) fn to_json(&self) -> Value {
+        serde_json::json!(self.0)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code(), self.message())
+    }
+}
+
+impl<E: std::error::Error> From<E> for Error {
+    fn from(error: E) -> Self {
+        let causes = std::iter::successors(error.source(), |cause| cause.source());
+        Self::internal(causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}")))
+    }
+}

@@ -1,0 +1,208 @@
+//! Tasks in both dialects. Each method calls one of the product's own tools and stores nothing.
+
+mod job;
+mod task;
+
+use std::time::Duration;
+
+use hyper::StatusCode;
+use serde::Serialize;
+use serde_json::{Map, Value, json, value::RawValue};
+use toolcast_manifest::{TASKS_EXTENSION, TaskSupport, Tool};
+
+use super::{
+    Reply, Request, RpcError,
+    envelope::{self, required},
+    tools::ToolResult,
+};
+use crate::Call;
+use job::{Job, State};
+use task::Task;
+
+/// How long `tasks/cancel` on 2025-11-25 waits for a job to stop, since it answers with the state.
+const STOP_WAIT: Duration = Duration::from_secs(5);
+const FIRST_POLL: Duration = Duration::from_millis(25);
+
+/// Whether this call of `tool` is to be answered with a task.
+pub fn is_wanted(tool: &Tool, request: &Request) -> Result<bool, RpcError> {
+    let revision = request.revision;
+    let asked = revision.has_task_param()
+        && request.params.task.is_some()
+        && request.exchange.loaded.listings.offer.tasks;
+    let capable = asked || (revision.is_modern() && has_extension(request));
+    let refusal = |what: &str| {
+        RpcError::new(-32601, StatusCode::OK, format!("{} {what}", tool.operation.name))
+    };
+    match tool.task {
+        TaskSupport::Forbidden if asked => Err(refusal("does not run as a task")),
+        TaskSupport::Forbidden => Ok(false),
+        TaskSupport::Only if !capable && revision.is_modern() => Err(missing_extension()),
+        TaskSupport::Only if !capable => Err(refusal("runs only as a task")),
+        _ => Ok(capable),
+    }
+}
+
+/// The reply to a call that has made `job`.
+pub fn created(id: &RawValue, call: &Call, tool: &Tool, job: &RawValue) -> Reply {
+    let (task, job) = match Task::issue(call, tool, job) {
+        Ok(issued) => issued,
+        Err(error) => return ToolResult::Failure(error.to_json()).reply(id, call),
+    };
+    let state = job.state();
+    if !call.revision.is_modern() {
+        // This dialect's tasks must begin as working, whatever the job has already done.
+        return Reply::result(id, json!({ "task": task.describe(&job, &State::Working) }));
+    }
+    match state {
+        State::Completed if tool.task == TaskSupport::Optional => {
+            task.outcome(&job).reply(id, call)
+        }
+        _ => Reply::result(
+            id,
+            call.revision.frame(&call.loaded, "task", task.describe(&job, &state)),
+        ),
+    }
+}
+
+pub async fn get(request: Request<'_>) -> Result<Reply, RpcError> {
+    #[derive(Serialize)]
+    struct Detailed<'a, R> {
+        #[serde(flatten)]
+        task: &'a Value,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        result: Option<R>,
+    }
+
+    let call = request.call("tasks/get");
+    let task = open(&call, &request)?;
+    let job = task.fetch().await?;
+    let state = job.state();
+    let mut described = task.describe(&job, &state);
+    let mut outcome = None;
+    match state {
+        _ if !call.revision.is_modern() => {}
+        State::InputRequired => {
+            described["inputRequests"] = task
+                .questions(&job)
+                .map(|asked| (asked.ask.name.clone(), asked.request(None)))
+                .collect()
+        }
+        State::Crashed => described["error"] = json!(RpcError::from(job.error())),
+        State::Completed | State::Failed => outcome = Some(task.outcome(&job)),
+        State::Working | State::Cancelled => {}
+    }
+    let result =
+        outcome.as_ref().map(|outcome| call.revision.frame(&call.loaded, "complete", outcome));
+    Ok(request.complete(&Detailed { task: &described, result }))
+}
+
+/// `tasks/result`, which blocks until the job has ended.
+pub async fn result(request: Request<'_>) -> Result<Reply, RpcError> {
+    #[derive(Serialize)]
+    struct Related {
+        #[serde(flatten)]
+        result: ToolResult,
+        #[serde(rename = "_meta")]
+        meta: Value,
+    }
+
+    let call = request.call("tasks/result");
+    let task = open(&call, &request)?;
+    let job = settle(&task, task.time_left()).await?;
+    match job.state() {
+        State::Completed | State::Failed => {
+            let meta = json!({ "io.modelcontextprotocol/related-task": { "taskId": task.id } });
+            Ok(request.complete(&Related { result: task.outcome(&job), meta }))
+        }
+        State::Crashed => Err(job.error().into()),
+        State::Cancelled => {
+            Err(RpcError::invalid_params("The task was cancelled, so it has no result"))
+        }
+        State::Working => Err(RpcError::invalid_params("The task has expired")),
+        State::InputRequired => {
+            let tool = task.jobs.update.as_deref().unwrap_or("the product's own tools");
+            Err(RpcError::invalid_params(format!(
+                "The task waits for input; give it through {tool}"
+            )))
+        }
+    }
+}
+
+pub async fn update(request: Request<'_>) -> Result<Reply, RpcError> {
+    let call = request.call("tasks/update");
+    let task = open(&call, &request)?;
+    let responses: Map<String, Value> =
+        envelope::read("inputResponses", request.params.input_responses)?;
+    let job = task.fetch().await?;
+    let mut answers = Map::new();
+    for asked in task.questions(&job) {
+        let name = &asked.ask.name;
+        let Some(response) = responses.get(name) else { continue };
+        let invalid = || {
+            RpcError::invalid_params(format!("The response to `{name}` does not fit its question"))
+        };
+        let mut answer = asked.read(response).ok_or_else(invalid)?;
+        match answer["action"].as_str() {
+            Some("accept") => answers.insert(name.clone(), answer["content"].take()),
+            Some(_) => return task.stop().await.map(|()| request.complete(&json!({}))),
+            None => answers.insert(name.clone(), answer),
+        };
+    }
+    if let Some(tool) = task.jobs.update.as_deref().filter(|_| !answers.is_empty()) {
+        task.call_tool(tool, answers).await?;
+    }
+    Ok(request.complete(&json!({})))
+}
+
+pub async fn cancel(request: Request<'_>) -> Result<Reply, RpcError> {
+    let call = request.call("tasks/cancel");
+    let task = open(&call, &request)?;
+    let has_ended = task.fetch().await?.state().has_ended();
+    if call.revision.is_modern() {
+        if !has_ended {
+            task.stop().await?;
+        }
+        return Ok(request.complete(&json!({})));
+    }
+    if has_ended || task.jobs.cancel.is_none() {
+        return Err(RpcError::invalid_params(if has_ended {
+            "The task has already ended"
+        } else {
+            "This task cannot be cancelled"
+        }));
+    }
+    task.stop().await?;
+    let job = settle(&task, STOP_WAIT).await?;
+    Ok(request.complete(&task.describe(&job, &job.state())))
+}
+
+/// Polls until the job is no longer working, or `patience` has run out.
+async fn settle<'c>(task: &Task<'c>, patience: Duration) -> Result<Job<'c>, RpcError> {
+    let (started, mut pause) = (tokio::time::Instant::now(), FIRST_POLL);
+    loop {
+        let job = task.fetch().await?;
+        if !matches!(job.state(), State::Working) || started.elapsed() >= patience {
+            return Ok(job);
+        }
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(task.jobs.poll.into()).max(FIRST_POLL);
+    }
+}
+
+fn open<'c>(call: &'c Call, request: &Request) -> Result<Task<'c>, RpcError> {
+    if request.revision.is_modern() && !has_extension(request) {
+        return Err(missing_extension());
+    }
+    let task = Task::open(call, required("taskId", &request.params.task_id)?);
+    task.ok_or_else(|| {
+        RpcError::invalid_params("Unknown task: it has expired, or is not this connection's")
+    })
+}
+
+fn has_extension(request: &Request) -> bool {
+    request.params.meta.capabilities.is_some_and(super::Capabilities::tasks)
+}
+
+fn missing_extension() -> RpcError {
+    RpcError::missing_capability(json!({ "extensions": { TASKS_EXTENSION: {} } }))
+}

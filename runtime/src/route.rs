@@ -1,0 +1,220 @@
+//! The one path that every call takes: scopes, admission, arguments, handler, record.
+
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use futures_util::FutureExt;
+use serde_json::{Value, json};
+use toolcast_manifest::{Handler, Operation, RuntimeCode, Sentence, Tool};
+
+use crate::{
+    Block, Call, Completion, Error, Gate, Message, Record, Result,
+    arguments::{Checker, Source},
+    product::{IntoOutput, Method, Output},
+    question, upstream,
+};
+
+/// How to serve one operation.
+pub struct Route {
+    arguments: Checker,
+    target: Target,
+    confirm: Option<Sentence>,
+    repeats_safely: bool,
+    /// Whether a call may end in questions for the client.
+    pub may_ask: bool,
+}
+
+pub enum Target {
+    Typed {
+        method: Arc<dyn Method>,
+        completer: Option<Arc<dyn Method>>,
+    },
+    Http(Box<upstream::Bound>),
+    /// The answer is in the manifest.
+    Fixed,
+    NotEnabled,
+}
+
+/// The caller lacks a scope. Holds the scopes to ask for.
+pub struct StepUp(pub Vec<String>);
+
+/// A call that has passed the scope check. Only [`Route::authorise`] makes one.
+pub struct Authorised(());
+
+impl Route {
+    pub fn new(
+        operation: &Operation,
+        tool: Option<&Tool>,
+        target: Target,
+        product_asks: bool,
+    ) -> Self {
+        let confirm = tool.and_then(|tool| tool.confirm.clone());
+        Self {
+            arguments: Checker::new(
+                operation.checked_schema.as_ref().unwrap_or(&operation.input_schema).clone(),
+            ),
+            may_ask: confirm.is_some() || (product_asks && matches!(target, Target::Typed { .. })),
+            repeats_safely: tool.is_none_or(|tool| tool.idempotent),
+            target,
+            confirm,
+        }
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        !matches!(self.target, Target::NotEnabled)
+    }
+
+    /// Checks the scopes. It is a step of its own so that a refusal can be a 403 before any stream starts.
+    pub fn authorise(operation: &Operation, call: &Call) -> Result<Authorised, StepUp> {
+        let held = &call.caller.scopes;
+        let mut missing = operation.scopes.iter().filter(|scope| !held.contains(scope)).peekable();
+        if missing.peek().is_none() {
+            return Ok(Authorised(()));
+        }
+        Recorder::start(call, operation).end("insufficient_scope");
+        // Some clients replace their scopes with a challenge's, so it names the held ones too.
+        let declared = &call.loaded.manifest().scopes;
+        let kept = held.iter().filter(|scope| declared.iter().any(|known| known.name == **scope));
+        Err(StepUp(kept.chain(missing).cloned().collect()))
+    }
+
+    pub async fn run(
+        &self,
+        _: Authorised,
+        operation: &Operation,
+        call: &Call,
+        arguments: Value,
+        source: Source,
+    ) -> Result<Output> {
+        self.guarded(operation, call, async {
+            let arguments = self.arguments.accept(arguments, source)?;
+            if let (Some(sentence), true) = (&self.confirm, self.is_enabled()) {
+                question::confirm(call, sentence.fill(&arguments))?;
+            }
+            match &self.target {
+                Target::Typed { method, .. } => method.call(call, arguments).await,
+                Target::Http(bound) => {
+                    Box::pin(bound.call(call, arguments, self.repeats_safely)).await
+                }
+                Target::Fixed => fixed(&operation.handler, &arguments),
+                Target::NotEnabled => Err(not_enabled(operation, call)),
+            }
+        })
+        .await
+    }
+
+    /// The values that a typed handler suggests for an argument, if it suggests any.
+    pub async fn complete(
+        &self,
+        _: Authorised,
+        operation: &Operation,
+        call: &Call,
+        request: Completion,
+    ) -> Result<Vec<String>> {
+        let Target::Typed { completer: Some(completer), .. } = &self.target else {
+            return Ok(Vec::new());
+        };
+        match self.guarded(operation, call, completer.call(call, json!(request))).await? {
+            Output::Json(values) => Ok(serde_json::from_str(values.get())?),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Runs `work` if the gate admits it, within the time limit, and so that a panic fails only this call.
+    async fn guarded(
+        &self,
+        operation: &Operation,
+        call: &Call,
+        work: impl Future<Output = Result<Output>>,
+    ) -> Result<Output> {
+        let recorder = Recorder::start(call, operation);
+        let outcome = match recorder.gate.map(|(gate, _)| gate.admit(call, operation)).transpose() {
+            Err(refusal) => Err(refusal),
+            Ok(_permit) => match tokio::time::timeout(
+                operation.timeout.into(),
+                AssertUnwindSafe(work).catch_unwind(),
+            )
+            .await
+            {
+                Ok(Ok(outcome)) => outcome,
+                Ok(Err(_panic)) => Err(Error::internal("the handler panicked")),
+                Err(_elapsed) => Err(self.timed_out(operation)),
+            },
+        };
+        if let Some(cause) = outcome.as_ref().err().and_then(Error::cause) {
+            tracing::error!(request_id = %call.request_id, name = operation.name, cause, "call failed");
+        }
+        recorder.end(outcome.as_ref().map_or_else(Error::code, |_| "ok"));
+        outcome
+    }
+
+    fn timed_out(&self, operation: &Operation) -> Error {
+        let caution = if self.repeats_safely {
+            ""
+        } else {
+            " It may have taken effect, so check before repeating it."
+        };
+        let message = format!("The call did not finish within {}.{caution}", operation.timeout);
+        Error::of(RuntimeCode::Timeout, message).retryable(self.repeats_safely)
+    }
+}
+
+fn fixed(handler: &Handler, arguments: &Value) -> Result<Output> {
+    let block = match handler {
+        Handler::Text(text) => Block::text(text),
+        Handler::Base64(encoded) => {
+            Block::bytes("application/octet-stream", BASE64_STANDARD.decode(encoded)?)
+        }
+        Handler::Sentence(sentence) => {
+            return crate::Messages::from(Message::user(sentence.fill(arguments))).into_output();
+        }
+        Handler::Typed(_) | Handler::Http(_) => {
+            return Err(Error::internal("this handler has no fixed answer"));
+        }
+    };
+    Ok(Output::Content(block.into()))
+}
+
+fn not_enabled(operation: &Operation, call: &Call) -> Error {
+    let title = call
+        .loaded
+        .manifest()
+        .product(&operation.product)
+        .map_or(&operation.product, |product| &product.title);
+    Error::of(RuntimeCode::ProductNotEnabled, format!("{title} is not enabled on this server."))
+}
+
+/// Records a call exactly once. One that is dropped before it ends was cancelled.
+struct Recorder<'a> {
+    gate: Option<(&'a dyn Gate, Instant)>,
+    call: &'a Call,
+    name: &'a str,
+}
+
+impl<'a> Recorder<'a> {
+    fn start(call: &'a Call, operation: &'a Operation) -> Self {
+        let gate = call.server.0.settings.gate.as_deref().map(|gate| (gate, Instant::now()));
+        Self { gate, call, name: &operation.name }
+    }
+
+    fn end(mut self, outcome: &str) {
+        self.record(outcome);
+    }
+
+    fn record(&mut self, outcome: &str) {
+        if let Some((gate, started)) = self.gate.take() {
+            gate.record(&Record {
+                call: self.call,
+                name: self.name,
+                outcome,
+                latency: started.elapsed(),
+            });
+        }
+    }
+}
+
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.record("cancelled");
+    }
+}

@@ -1,0 +1,230 @@
+//! `POST /mcp`: the checks before a message is read, and the reply as an HTTP response.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use axum::response::{
+    IntoResponse, Response,
+    sse::{Event, KeepAlive, Sse},
+};
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::{
+    HeaderMap, Method, Request, StatusCode,
+    body::{Body as _, Incoming},
+    header::{self, HeaderName, HeaderValue},
+};
+use uuid::Uuid;
+
+use super::guard;
+use crate::{
+    Caller, Denial, Server,
+    loaded::Loaded,
+    protocol::{self, Body, Exchange, MAX_MESSAGE_BYTES, Reply, Revision, RpcError},
+};
+
+/// How long a client may take to send a body.
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A response that turns a request away. Boxed, because the path that succeeds carries its size too.
+type Refusal = Box<Response>;
+
+pub async fn answer(
+    server: &Server,
+    loaded: &Arc<Loaded>,
+    request_id: Uuid,
+    request: Request<Incoming>,
+) -> Response {
+    let (request, body) = request.into_parts();
+    if let Err(error) = guard::check(&request.headers, &server.0.settings) {
+        return respond(Reply::refusal(&error));
+    }
+    let mut response = match request.method {
+        Method::POST => post(server, loaded, request_id, &request.headers, body)
+            .await
+            .unwrap_or_else(|refusal| *refusal),
+        Method::OPTIONS => guard::preflight(&request.headers, "POST"),
+        _ => {
+            let message = format!(
+                "This is an MCP endpoint, which takes POST. Its reference is at {}/docs/mcp",
+                server.public_url()
+            );
+            *with(refuse(StatusCode::METHOD_NOT_ALLOWED, &message), header::ALLOW, "POST, OPTIONS")
+        }
+    };
+    guard::allow_page(&request.headers, response.headers_mut(), &loaded.published.exposed_headers);
+    response
+}
+
+async fn post(
+    server: &Server,
+    loaded: &Arc<Loaded>,
+    request_id: Uuid,
+    headers: &HeaderMap,
+    body: Incoming,
+) -> Result<Response, Refusal> {
+    let caller = authenticate(server, loaded, headers).await?;
+    let can_stream = check_media_types(headers)?;
+    let body = read(body).await?;
+    let exchange = Exchange {
+        server,
+        loaded,
+        caller: &caller,
+        request_id,
+        headers: Some(headers),
+        assumed: Revision::UNSTATED,
+        can_stream,
+    };
+    let mut reply = protocol::respond(exchange, &body).await;
+    match reply.step_up.take() {
+        None => Ok(respond(reply)),
+        Some(scopes) => Err(challenge(
+            server,
+            Box::new(respond(reply)),
+            ("insufficient_scope", "More scopes are needed"),
+            &scopes,
+        )),
+    }
+}
+
+async fn authenticate(
+    server: &Server,
+    loaded: &Loaded,
+    headers: &HeaderMap,
+) -> Result<Arc<Caller>, Refusal> {
+    let Some(authenticator) = &server.0.settings.authenticator else {
+        return Ok(loaded.local_caller.clone());
+    };
+    let credentials =
+        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let outcome = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, token)) => authenticator.authenticate(token.trim_ascii_start()).await,
+        None => Err(Denial::InvalidToken("An access token is required")),
+    };
+    outcome.map_err(|denial| match denial {
+        Denial::InvalidToken(why) => {
+            let scopes = loaded.manifest().first_scopes().collect::<Vec<_>>().join(" ");
+            challenge(
+                server,
+                refuse(StatusCode::UNAUTHORIZED, why),
+                ("invalid_token", why),
+                &scopes,
+            )
+        }
+        Denial::Unavailable(why) => {
+            with(refuse(StatusCode::SERVICE_UNAVAILABLE, why), header::RETRY_AFTER, "5")
+        }
+    })
+}
+
+fn challenge(
+    server: &Server,
+    response: Refusal,
+    (error, description): (&str, &str),
+    scopes: &str,
+) -> Refusal {
+    let metadata = server.public_url().resource_metadata();
+    let parameters = [
+        ("error", error),
+        ("error_description", description),
+        ("resource_metadata", &metadata),
+        ("scope", scopes),
+    ];
+    let written = parameters
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("{name}={value:?}"));
+    with(
+        response,
+        header::WWW_AUTHENTICATE,
+        &format!("Bearer {}", written.collect::<Vec<_>>().join(", ")),
+    )
+}
+
+/// Checks `Content-Type` and `Accept`, and says whether the client takes an event stream.
+fn check_media_types(headers: &HeaderMap) -> Result<bool, Refusal> {
+    let listed = |name: HeaderName| {
+        let values = headers
+            .get_all(name)
+            .into_iter()
+            .flat_map(|value| value.as_bytes().split(|byte| *byte == b','));
+        values.map(|item| item.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii())
+    };
+    let is_any = |item: &[u8], wanted: &[&str]| {
+        wanted.iter().any(|name| item.eq_ignore_ascii_case(name.as_bytes()))
+    };
+    if !listed(header::CONTENT_TYPE).next().is_some_and(|item| is_any(item, &["application/json"]))
+    {
+        return Err(refuse(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "Content-Type must be application/json",
+        ));
+    }
+    let takes_json = listed(header::ACCEPT)
+        .any(|item| is_any(item, &["application/json", "application/*", "*/*"]));
+    if !takes_json && headers.contains_key(header::ACCEPT) {
+        return Err(refuse(
+            StatusCode::NOT_ACCEPTABLE,
+            "Accept must list application/json and text/event-stream",
+        ));
+    }
+    Ok(listed(header::ACCEPT).any(|item| is_any(item, &["text/event-stream"])))
+}
+
+async fn read(body: Incoming) -> Result<Bytes, Refusal> {
+    let too_large = || {
+        refuse(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            &format!("The body is over the limit of {} MiB", MAX_MESSAGE_BYTES >> 20),
+        )
+    };
+    if body.size_hint().lower() > MAX_MESSAGE_BYTES as u64 {
+        return Err(too_large());
+    }
+    match tokio::time::timeout(BODY_TIMEOUT, Limited::new(body, MAX_MESSAGE_BYTES).collect()).await
+    {
+        Ok(Ok(collected)) => Ok(collected.to_bytes()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
+        Ok(Err(_)) => Err(refuse(StatusCode::BAD_REQUEST, "The body ended early")),
+        Err(_elapsed) => {
+            Err(refuse(StatusCode::REQUEST_TIMEOUT, "The body took too long to arrive"))
+        }
+    }
+}
+
+fn respond(reply: Reply) -> Response {
+    let mut response = match reply.body {
+        Body::Empty => return reply.status.into_response(),
+        Body::Message(message) => Response::new(message.into()),
+        Body::Shared(start, end) => {
+            let length = start.len() + end.len();
+            let parts = stream::iter([start.into(), end].map(Ok::<Bytes, Infallible>));
+            ([(header::CONTENT_LENGTH, length)], axum::body::Body::from_stream(parts))
+                .into_response()
+        }
+        Body::Stream(messages) => {
+            let events = messages.map(|message| {
+                Ok::<_, Infallible>(Event::default().data(String::from_utf8_lossy(&message)))
+            });
+            return (
+                [("x-accel-buffering", "no")],
+                Sse::new(events).keep_alive(KeepAlive::default()),
+            )
+                .into_response();
+        }
+    };
+    *response.status_mut() = reply.status;
+    response
+        .headers_mut()
+        .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+fn refuse(status: StatusCode, message: &str) -> Refusal {
+    Box::new(respond(Reply::refusal(&RpcError::refused(status, message))))
+}
+
+fn with(mut response: Refusal, name: HeaderName, value: &str) -> Refusal {
+    response.headers_mut().extend(HeaderValue::from_str(value).ok().map(|value| (name, value)));
+    response
+}
