@@ -44,6 +44,7 @@ pub async fn token(options: TokenOptions) -> anyhow::Result<()> {
         organisation: Organisation { id: options.org.clone(), name: options.org },
         client: "operator".into(),
         scopes: if options.scope.is_empty() { deployment.scopes } else { options.scope },
+        ..Caller::default()
     };
     let url = deployment.public_url.parse().map_err(anyhow::Error::msg)?;
     println!("{}", Tokens::new(&folder.keys()?, &url)?.issue(&caller, options.ttl)?);

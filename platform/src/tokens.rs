@@ -19,7 +19,7 @@ use crate::data_folder::Keys;
 
 const EXCHANGED_LIFE: Duration = Duration::from_secs(120);
 const CACHED_TOKENS: usize = 10_000;
-const EXPIRED: Denial = Denial::InvalidToken("The access token has expired");
+const EXPIRED: Denial = Denial::invalid("The access token has expired");
 
 pub struct Tokens {
     issuer: String,
@@ -106,9 +106,9 @@ impl Tokens {
         let claims = decoded.map(|decoded| decoded.claims).map_err(|error| match error.kind() {
             ErrorKind::ExpiredSignature => EXPIRED,
             ErrorKind::InvalidAudience | ErrorKind::InvalidIssuer => {
-                Denial::InvalidToken("The access token is for another server")
+                Denial::invalid("The access token is for another server")
             }
-            _ => Denial::InvalidToken("The access token is not valid"),
+            _ => Denial::invalid("The access token is not valid"),
         })?;
         let caller = Caller {
             connection: claims.sid,
@@ -116,6 +116,8 @@ impl Tokens {
             organisation: Organisation { id: claims.org_id, name: claims.org_name },
             client: claims.client_id,
             scopes: claims.scope.split_whitespace().map(String::from).collect(),
+            is_person: true,
+            ..Caller::default()
         };
         Ok((Arc::new(caller), claims.exp))
     }

@@ -8,22 +8,28 @@ use toolcast_manifest::Operation;
 use crate::{Call, Result};
 
 /// Who is calling. A handler gets this, and never the token.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Caller {
     /// One subject, in one organisation, through one client. Tasks and request state are bound to it.
     pub connection: String,
     /// The person, or the client if it acts for itself.
     pub subject: String,
+    /// Whether the subject is a person.
+    pub is_person: bool,
     /// The organisation that the connection acts for.
     pub organisation: Organisation,
     /// The OAuth client's id.
     pub client: String,
     /// The scopes that it holds.
     pub scopes: Vec<String>,
+    /// Scopes of its token that no longer count, because the subject has lost their permission.
+    pub withdrawn: Vec<String>,
+    /// What the [`Authenticator`] needs again in `exchange`, as a type that only it can name.
+    pub proof: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 /// The tenant that a caller acts for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Organisation {
     /// Its stable id.
     pub id: String,
@@ -36,7 +42,20 @@ impl Caller {
     pub(crate) fn local(scopes: Vec<String>) -> Self {
         let local = || "local".to_owned();
         let organisation = Organisation { id: local(), name: local() };
-        Self { connection: local(), subject: local(), organisation, client: local(), scopes }
+        Self {
+            connection: local(),
+            subject: local(),
+            is_person: true,
+            organisation,
+            client: local(),
+            scopes,
+            ..Self::default()
+        }
+    }
+
+    /// Whether it holds everything that `operation` needs.
+    pub(crate) fn holds_scopes_of(&self, operation: &Operation) -> bool {
+        operation.scopes.iter().all(|scope| self.scopes.contains(scope))
     }
 }
 
@@ -56,13 +75,22 @@ pub trait Authenticator: Send + Sync + 'static {
     fn issuer(&self) -> &str;
 }
 
-/// Why a token is refused. The text is shown to the client.
+/// Why a token is refused: a stable code, and a message for the client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Denial {
     /// 401: the client should get another token.
-    InvalidToken(&'static str),
+    Unauthorized(&'static str, &'static str),
+    /// 403: the token is genuine, but policy refuses it.
+    Forbidden(&'static str, &'static str),
     /// 503: the token cannot be checked just now.
-    Unavailable(&'static str),
+    Unavailable,
+}
+
+impl Denial {
+    /// A 401 with the code `invalid_token`.
+    pub const fn invalid(message: &'static str) -> Self {
+        Self::Unauthorized("invalid_token", message)
+    }
 }
 
 /// Admits and records every call of a tool, resource or prompt, tasks' calls included.

@@ -94,7 +94,8 @@ impl Error {
         &self.0.message
     }
 
-    pub(crate) fn of(code: RuntimeCode, message: impl Into<String>) -> Self {
+    /// An error with one of the runtime's own codes.
+    pub fn of(code: RuntimeCode, message: impl Into<String>) -> Self {
         Self::new(code.as_str(), message).retryable(code.retryable())
     }
 

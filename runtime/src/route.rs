@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use toolcast_manifest::{Handler, Operation, RuntimeCode, Sentence, Tool};
 
 use crate::{
-    Block, Call, Completion, Error, Gate, Message, Record, Result,
+    Block, Call, Caller, Completion, Error, Gate, Message, Permit, Record, Result,
     arguments::{Checker, Source},
     product::{IntoOutput, Method, Output},
     question, upstream,
@@ -68,7 +68,8 @@ impl Route {
     pub fn authorise(operation: &Operation, call: &Call) -> Result<Authorised, StepUp> {
         let held = &call.caller.scopes;
         let mut missing = operation.scopes.iter().filter(|scope| !held.contains(scope)).peekable();
-        if missing.peek().is_none() {
+        // What no new token could cure is no step-up. `admit` refuses it, as the call's own error.
+        if missing.peek().is_none() || check_standing(operation, &call.caller).is_err() {
             return Ok(Authorised(()));
         }
         Recorder::start(call, operation).end("insufficient_scope");
@@ -128,7 +129,7 @@ impl Route {
         work: impl Future<Output = Result<Output>>,
     ) -> Result<Output> {
         let recorder = Recorder::start(call, operation);
-        let outcome = match recorder.gate.map(|(gate, _)| gate.admit(call, operation)).transpose() {
+        let outcome = match admit(operation, call) {
             Err(refusal) => Err(refusal),
             Ok(_permit) => match tokio::time::timeout(
                 operation.timeout.into(),
@@ -156,6 +157,29 @@ impl Route {
         };
         let message = format!("The call did not finish within {}.{caution}", operation.timeout);
         Error::of(RuntimeCode::Timeout, message).retryable(self.repeats_safely)
+    }
+}
+
+fn admit(operation: &Operation, call: &Call) -> Result<Permit> {
+    check_standing(operation, &call.caller)?;
+    call.server.0.settings.gate.as_ref().map_or(Ok(None), |gate| gate.admit(call, operation))
+}
+
+/// Refuses a caller whom no choice of scopes would let in.
+pub fn check_standing(operation: &Operation, caller: &Caller) -> Result<()> {
+    if operation.people_only && !caller.is_person {
+        return Err(Error::of(
+            RuntimeCode::PersonRequired,
+            "This is reserved for connections that act for a person.",
+        ));
+    }
+    match operation.scopes.iter().find(|scope| caller.withdrawn.contains(scope)) {
+        Some(scope) => {
+            let message =
+                format!("The permission behind `{scope}` has been withdrawn in this organisation.");
+            Err(Error::of(RuntimeCode::TenantAccessLost, message))
+        }
+        None => Ok(()),
     }
 }
 

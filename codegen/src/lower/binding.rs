@@ -56,12 +56,28 @@ fn credential(read: Reader, node: &Node) -> Option<Credential> {
         }
         None => {}
     }
-    let keys = read.keys(node, &["env", "header"]);
+    let keys = read.keys(node, &["env", "header", "token_url", "client_id", "scope"]);
     let header =
         keys.located("header").inspect(|header| read.spelling(header, "a header's name", "-_"));
     let env = read.text(keys.required("env")?)?;
     read.spelling(&env, "an environment variable", "_");
-    Some(Credential::Secret { env: env.value, header: header.map(|header| header.value) })
+    if keys.lacks("token_url") {
+        keys.forbid(&["client_id", "scope"], "needs a `token_url`");
+        return Some(Credential::Secret {
+            env: env.value,
+            header: header.map(|header| header.value),
+        });
+    }
+    keys.forbid(&["header"], "cannot stand beside `token_url`");
+    let (client_id, scope) = (keys.required_text("client_id"), keys.text("scope"));
+    keys.parse::<PublicUrl>("token_url")?;
+    // As written, since a trailing slash matters to some servers.
+    Some(Credential::Client {
+        token_url: keys.text("token_url")?,
+        client_id,
+        env: env.value,
+        scope,
+    })
 }
 
 /// Makes the operation an HTTP binding if it has `http`.

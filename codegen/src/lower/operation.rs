@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// The keys that every operation may have.
-pub const KEYS: &[&str] = &["description", "title", "scope", "input", "timeout", "rust_name"];
+pub const KEYS: &[&str] =
+    &["description", "title", "scope", "people_only", "input", "timeout", "rust_name"];
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -41,6 +42,7 @@ pub fn read(cx: &Context, owner: &Owner, key: &Located<String>, keys: &Keys) -> 
         scopes: scopes(cx, keys)
             .or_else(|| owner.scopes.clone())
             .unwrap_or_else(|| unscoped(cx, keys)),
+        people_only: keys.flag("people_only"),
         checked_schema: (checked_schema != input_schema).then_some(checked_schema),
         output_schema: output.as_ref().map(|ty| schema_of(cx, ty, View::Output)),
         input_schema,

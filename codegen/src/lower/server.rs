@@ -21,6 +21,7 @@ const KEYS: &[&str] = &[
     "tool_names",
     "page_size",
     "list_changes",
+    "listing",
 ];
 const MAX_NAME: usize = 40;
 const MAX_DESCRIPTION: usize = 100;
@@ -43,7 +44,10 @@ pub fn read(read: Reader, node: Option<&Node>) -> Server {
     let styles = [("dotted", false), ("portable", true)];
     let portable_names =
         keys.get("tool_names").and_then(|node| read.choice(node, "style", &styles));
+    let listings = [("all", false), ("granted", true)];
+    let granted_only = keys.get("listing").and_then(|node| read.choice(node, "listing", &listings));
     let info = ServerInfo {
+        lists_granted_only: granted_only.unwrap_or(false),
         version: keys.text("version").unwrap_or_else(|| "0.1.0".into()),
         description: description(read, &keys, &title),
         about: keys.text("about"),
@@ -91,7 +95,13 @@ fn can_occur(code: RuntimeCode, manifest: &Manifest) -> bool {
         | Code::NotFound
         | Code::ProductNotEnabled
         | Code::Timeout
-        | Code::Internal => true,
+        | Code::Internal
+        | Code::ConnectionRevoked
+        | Code::TenantAccessLost
+        | Code::RateLimited
+        | Code::ConcurrencyLimit
+        | Code::ToolDisabled => true,
+        Code::PersonRequired => manifest.operations().any(|operation| operation.people_only),
         Code::JobFailed => manifest.has_tasks(),
         Code::Declined => confirms,
         Code::ClientCannotAnswer => {

@@ -26,6 +26,17 @@ pub enum Credential {
         /// The header that carries it; a bearer token if absent.
         header: Option<String>,
     },
+    /// With a token from an OAuth client credentials grant.
+    Client {
+        /// The token endpoint.
+        token_url: String,
+        /// The client's id.
+        client_id: String,
+        /// The variable that holds the client's secret.
+        env: String,
+        /// The scopes to ask for, separated by spaces.
+        scope: Option<String>,
+    },
     /// With a short-lived token made for the upstream on the caller's behalf.
     TokenExchange,
 }

@@ -67,6 +67,24 @@ runtime_codes! {
     Internal "internal_error" false
         "The server met a fault of its own."
         "Give the request id to the server's operator."
+    ConnectionRevoked "connection_revoked" false
+        "The connection was disconnected. It comes with HTTP 401."
+        "Connect again, if that was not meant."
+    TenantAccessLost "tenant_access_lost" false
+        "The person has left the organisation (HTTP 401), or has lost the permission that the tool needs."
+        "Ask for the permission, or connect again and choose another organisation."
+    PersonRequired "person_required" false
+        "The tool is reserved for people, and this client acts for itself."
+        "Call it through a connection that a person has approved."
+    RateLimited "rate_limited" true
+        "Calls are coming faster than the limit allows."
+        "Wait until `resets_at`."
+    ConcurrencyLimit "concurrency_limit" true
+        "The connection or its organisation has too many calls under way."
+        "Let some finish, then try again."
+    ToolDisabled "tool_disabled" false
+        "The server's operator has switched this tool off."
+        "Ask the operator when it will be back."
     JobFailed "job_failed" false
         "The job behind a task ended without a result."
         "Read the message, and start another job."

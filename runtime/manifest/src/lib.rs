@@ -106,6 +106,8 @@ pub struct ServerInfo {
     pub page_size: usize,
     /// Whether clients may listen for list changes.
     pub list_changes: bool,
+    /// Whether lists hold only what the caller's token may use, in place of everything.
+    pub lists_granted_only: bool,
 }
 
 impl ServerInfo {

@@ -18,6 +18,8 @@ pub struct Operation {
     pub description: String,
     /// The scopes that a caller needs, all of them.
     pub scopes: Vec<String>,
+    /// Whether it is hidden from, and refused to, a client that acts for itself.
+    pub people_only: bool,
     /// The published JSON Schema of its arguments.
     pub input_schema: Value,
     /// The stricter schema that is enforced, if it differs. See [`keyword`](crate::keyword).

@@ -6,7 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Reply, Request, RpcError, envelope, prompts};
-use crate::{Completion, route::Route};
+use crate::{
+    Completion,
+    route::{self, Route},
+};
 
 /// The most values that the protocol lets one answer hold.
 const MAX_VALUES: usize = 100;
@@ -50,6 +53,7 @@ pub async fn complete(request: Request<'_>) -> Result<Reply, RpcError> {
     };
     let call = request.call("completion/complete");
     let authorised = Route::authorise(operation, &call)?;
+    route::check_standing(operation, &call.caller)?;
     let field = operation.input_schema["properties"].get(&name);
     let field =
         field.ok_or_else(|| RpcError::invalid_params(format!("Unknown argument: {name}")))?;

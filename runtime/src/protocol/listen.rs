@@ -1,6 +1,6 @@
 //! `subscriptions/listen`: telling a client that a replaced catalog changed a list.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value, json};
@@ -74,8 +74,9 @@ pub fn listen(request: &Request) -> Result<Reply, RpcError> {
     Ok(Reply::stream(stream::iter([first]).chain(changes).chain(stream::iter(last)).boxed()))
 }
 
-fn differs(list: List, before: &Arc<Loaded>, now: &Arc<Loaded>) -> bool {
-    !Arc::ptr_eq(before, now)
-        && listings::pages(before, Revision::LATEST, list)
-            != listings::pages(now, Revision::LATEST, list)
+fn differs(list: List, before: &Loaded, now: &Loaded) -> bool {
+    let items = |loaded| {
+        listings::listed(loaded, Revision::LATEST, list).items.iter().map(|(_, item)| item.get())
+    };
+    items(before).ne(items(now))
 }

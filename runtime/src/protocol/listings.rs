@@ -1,13 +1,17 @@
 //! The answers that depend only on the catalog. Each is serialised once, when it is first asked for.
 
-use std::sync::OnceLock;
+use std::{collections::BTreeMap, sync::OnceLock};
 
 use bytes::Bytes;
-use serde_json::{Map, Value, json, value::RawValue};
-use toolcast_manifest::{Manifest, Operation, Prompt, REVISIONS, Resource, TaskSupport, Tool};
+use serde::Serialize;
+use serde_json::{
+    Value, json,
+    value::{RawValue, to_raw_value},
+};
+use toolcast_manifest::{Manifest, REVISIONS, Resource};
 
-use super::{Reply, Request, Revision, RpcError, mirror::Param, reply};
-use crate::loaded::Loaded;
+use super::{Reply, Request, Revision, RpcError, describe, mirror::Param, reply};
+use crate::{Caller, loaded::Loaded};
 
 /// How long a client may keep what only a new catalog can change.
 const TTL_MS: u64 = 300_000;
@@ -29,7 +33,17 @@ pub struct Listings {
     /// By revision.
     introductions: [OnceLock<Bytes>; 4],
     /// By revision, then list.
-    pages: [[OnceLock<Vec<Bytes>>; 4]; 4],
+    lists: [[OnceLock<Listed>; 4]; 4],
+    /// Whether what a list holds depends on the caller.
+    is_personal: bool,
+}
+
+/// One list in one revision.
+pub struct Listed {
+    /// Each item, after its position among the manifest's tools, resources or prompts.
+    pub items: Vec<(usize, Box<RawValue>)>,
+    /// The pages of a caller who sees every item.
+    pages: OnceLock<Vec<Bytes>>,
 }
 
 /// The optional parts of the protocol that a catalog declares.
@@ -76,14 +90,16 @@ impl Listings {
                     .any(|jobs| jobs.cancel.is_some()),
                 list_changes: manifest.server.list_changes,
             },
-            result_meta: serde_json::value::to_raw_value(&meta).unwrap_or_default(),
+            result_meta: to_raw_value(&meta).unwrap_or_default(),
             mirrored: manifest
                 .tools
                 .iter()
                 .map(|tool| Param::all_in(&tool.operation.input_schema, ""))
                 .collect(),
             introductions: Default::default(),
-            pages: Default::default(),
+            lists: Default::default(),
+            is_personal: manifest.server.lists_granted_only
+                || manifest.operations().any(|operation| operation.people_only),
         }
     }
 }
@@ -102,138 +118,115 @@ pub fn introduction(request: &Request) -> Reply {
         };
         result["capabilities"] = revision.capabilities(&loaded.listings.offer);
         result["instructions"] = json!(server.instructions);
-        serialise(loaded, revision, result)
+        serialise(loaded, revision, "public", result)
     });
     Reply::shared(request.id, end)
 }
 
 /// One page of a list. A cursor is a page's number.
 pub fn page(list: List, request: &Request) -> Result<Reply, RpcError> {
-    let pages = pages(request.exchange.loaded, request.revision, list);
+    let (loaded, revision) = (request.exchange.loaded, request.revision);
+    let (listed, size) =
+        (listed(loaded, revision, list), loaded.manifest().server.page_size.max(1));
+    let page = |items: &[&RawValue], number: usize| {
+        let shown = items.chunks(size).nth(number).or((number == 0).then_some(&[]))?;
+        let next_cursor = (items.len() > (number + 1) * size).then(|| (number + 1).to_string());
+        let scope = if loaded.listings.is_personal { "private" } else { "public" };
+        Some(serialise(
+            loaded,
+            revision,
+            scope,
+            Page { items: BTreeMap::from([(list.key(), shown)]), next_cursor },
+        ))
+    };
+    let is_shown = |index| {
+        !loaded.listings.is_personal
+            || list.shows(index, loaded.manifest(), request.exchange.caller)
+    };
+    let shown =
+        || listed.items.iter().filter(|(index, _)| is_shown(*index)).map(|(_, item)| &**item);
     let number = request.params.cursor.as_deref().map_or(Some(0), |cursor| cursor.parse().ok());
-    let end = number.and_then(|number: usize| pages.get(number));
-    end.map(|end| Reply::shared(request.id, end))
+    let end = number.and_then(|number: usize| {
+        if loaded.listings.is_personal && shown().count() < listed.items.len() {
+            return page(&shown().collect::<Vec<_>>(), number);
+        }
+        let all_pages = || {
+            let items: Vec<_> = shown().collect();
+            (0..).map_while(|number| page(&items, number)).collect()
+        };
+        listed.pages.get_or_init(all_pages).get(number).cloned()
+    });
+    end.map(|end| Reply::shared(request.id, &end))
         .ok_or_else(|| RpcError::invalid_params("Invalid cursor"))
 }
 
-pub fn pages(loaded: &Loaded, revision: Revision, list: List) -> &[Bytes] {
-    loaded.listings.pages[revision as usize][list as usize].get_or_init(|| {
+#[derive(Serialize)]
+struct Page<'a> {
+    #[serde(flatten)]
+    items: BTreeMap<&'static str, &'a [&'a RawValue]>,
+    #[serde(rename = "nextCursor", skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+pub fn listed(loaded: &Loaded, revision: Revision, list: List) -> &Listed {
+    loaded.listings.lists[revision as usize][list as usize].get_or_init(|| {
         let manifest = loaded.manifest();
         let resources = |templates: bool| {
-            let wanted = manifest
+            let item = |it: &Resource| {
+                describe::resource(manifest, it, if templates { "uriTemplate" } else { "uri" })
+            };
+            manifest
                 .resources
                 .iter()
-                .filter(|it| it.uri.variables().next().is_some() == templates);
-            wanted
-                .map(|it| resource(manifest, it, if templates { "uriTemplate" } else { "uri" }))
+                .map(|it| (it.uri.variables().next().is_some() == templates).then(|| item(it)))
                 .collect()
         };
-        let (key, items): (_, Vec<Value>) = match list {
-            List::Tools => {
-                ("tools", manifest.tools.iter().map(|it| tool(manifest, it, revision)).collect())
-            }
-            List::Resources => ("resources", resources(false)),
-            List::Templates => ("resourceTemplates", resources(true)),
+        let items: Vec<Option<Value>> = match list {
+            List::Tools => manifest
+                .tools
+                .iter()
+                .map(|it| Some(describe::tool(manifest, it, revision)))
+                .collect(),
+            List::Resources => resources(false),
+            List::Templates => resources(true),
             List::Prompts => {
-                ("prompts", manifest.prompts.iter().map(|it| prompt(manifest, it)).collect())
+                manifest.prompts.iter().map(|it| Some(describe::prompt(manifest, it))).collect()
             }
         };
-        let size = manifest.server.page_size.max(1);
-        let count = items.len().div_ceil(size).max(1);
-        let mut items = items.into_iter();
-        Vec::from_iter((1..=count).map(|next| {
-            let mut page = json!({});
-            page[key] = items.by_ref().take(size).collect();
-            if next < count {
-                page["nextCursor"] = next.to_string().into();
-            }
-            serialise(loaded, revision, page)
-        }))
+        let items = items
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, item)| Some((index, to_raw_value(&item?).ok()?)));
+        Listed { items: items.collect(), pages: OnceLock::new() }
     })
 }
 
-fn serialise(loaded: &Loaded, revision: Revision, result: Value) -> Bytes {
-    let result = revision.cacheable(result, loaded.listings.offer.ttl_ms(), "public");
+impl List {
+    fn key(self) -> &'static str {
+        ["tools", "resources", "resourceTemplates", "prompts"][self as usize]
+    }
+
+    fn shows(self, index: usize, manifest: &Manifest, caller: &Caller) -> bool {
+        let operation = match self {
+            Self::Tools => &manifest.tools[index].operation,
+            Self::Resources | Self::Templates => &manifest.resources[index].operation,
+            Self::Prompts => &manifest.prompts[index].operation,
+        };
+        (caller.is_person || !operation.people_only)
+            && (!manifest.server.lists_granted_only || caller.holds_scopes_of(operation))
+    }
+}
+
+fn serialise(
+    loaded: &Loaded,
+    revision: Revision,
+    scope: &'static str,
+    result: impl Serialize,
+) -> Bytes {
+    let result = revision.cacheable(result, loaded.listings.offer.ttl_ms(), scope);
     reply::end(revision.frame(loaded, "complete", result)).into()
 }
 
 fn identity(manifest: &Manifest) -> Value {
     json!({ "name": manifest.server.name, "version": manifest.server.version })
-}
-
-/// The members that every listed item has. `more` joins its namespaced `_meta`.
-fn item(manifest: &Manifest, operation: &Operation, more: Vec<(&str, Value)>) -> Value {
-    let mut item = json!({ "name": operation.name });
-    if let Some(title) = &operation.title {
-        item["title"] = json!(title);
-    }
-    item["description"] = json!(operation.description);
-    let facts = [("scopes", json!(operation.scopes)), ("product", json!(operation.product))]
-        .into_iter()
-        .chain(more);
-    item["_meta"] =
-        facts.map(|(key, value)| (format!("{}/{key}", manifest.server.name), value)).collect();
-    item
-}
-
-fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
-    let usage = json!({ "meters": tool.meters, "cost": tool.cost });
-    let mut item =
-        item(manifest, &tool.operation, vec![("usage", usage), ("risk", json!(tool.risk()))]);
-    item["inputSchema"] = tool.operation.input_schema.clone();
-    let jobs = manifest.product(&tool.operation.product).and_then(|product| product.jobs.as_ref());
-    let has_two_results =
-        tool.task != TaskSupport::Forbidden && jobs.is_some_and(|jobs| jobs.result.is_some());
-    if let Some(schema) = tool.operation.output_schema.as_ref().filter(|_| !has_two_results) {
-        item["outputSchema"] = output_schema(schema, revision);
-    }
-    item["annotations"] = tool.hints();
-    if let Some(support) = revision.task_support(tool.task) {
-        item["execution"] = json!({ "taskSupport": support });
-    }
-    item
-}
-
-/// Clients validate an error's structured content too, so the schema admits the error shape.
-fn output_schema(success: &Value, revision: Revision) -> Value {
-    let mut success = success.clone();
-    // References start at the root, so what they point to must stay there.
-    let at_root = ["$schema", "$defs", "definitions"].into_iter();
-    let mut root: Map<String, Value> = at_root
-        .filter_map(|key| Some((key.into(), success.as_object_mut()?.shift_remove(key)?)))
-        .collect();
-    if success["type"] != "object" && revision.wraps_results() {
-        success = json!({ "type": "object", "properties": { "result": success }, "required": ["result"] });
-    }
-    if success["type"] == "object" {
-        root.insert("type".into(), "object".into());
-    }
-    let failure = json!({
-        "type": "object",
-        "properties": { "error": { "type": "string" }, "message": { "type": "string" }, "retryable": { "type": "boolean" } },
-        "required": ["error", "message", "retryable"],
-    });
-    root.insert("anyOf".into(), json!([success, failure]));
-    root.into()
-}
-
-fn resource(manifest: &Manifest, resource: &Resource, uri_key: &str) -> Value {
-    let mut item = item(manifest, &resource.operation, Vec::new());
-    item[uri_key] = json!(resource.uri);
-    if let Some(mime_type) = &resource.mime_type {
-        item["mimeType"] = json!(mime_type);
-    }
-    item
-}
-
-fn prompt(manifest: &Manifest, Prompt { operation }: &Prompt) -> Value {
-    let mut item = item(manifest, operation, Vec::new());
-    item["arguments"] = Value::from_iter(operation.fields().map(|(name, schema)| {
-        let mut argument = json!({ "name": name, "required": operation.requires(name) });
-        if let Some(description) = schema.get("description") {
-            argument["description"] = description.clone();
-        }
-        argument
-    }));
-    item
 }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod completion;
+mod describe;
 mod envelope;
 mod input;
 mod listen;

@@ -99,20 +99,29 @@ async fn authenticate(
         headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let outcome = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, token)) => authenticator.authenticate(token.trim_ascii_start()).await,
-        None => Err(Denial::InvalidToken("An access token is required")),
+        None => Err(Denial::invalid("An access token is required")),
+    };
+    let coded = |status, code: &str, why: &str| {
+        let error = RpcError::refused(status, why).with(serde_json::json!({ "error": code }));
+        Box::new(respond(Reply::refusal(&error)))
     };
     outcome.map_err(|denial| match denial {
-        Denial::InvalidToken(why) => {
+        Denial::Unauthorized(code, why) => {
             let scopes = loaded.manifest().first_scopes().collect::<Vec<_>>().join(" ");
             challenge(
                 server,
-                refuse(StatusCode::UNAUTHORIZED, why),
+                coded(StatusCode::UNAUTHORIZED, code, why),
                 ("invalid_token", why),
                 &scopes,
             )
         }
-        Denial::Unavailable(why) => {
-            with(refuse(StatusCode::SERVICE_UNAVAILABLE, why), header::RETRY_AFTER, "5")
+        Denial::Forbidden(code, why) => coded(StatusCode::FORBIDDEN, code, why),
+        Denial::Unavailable => {
+            let refusal = refuse(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "The access token cannot be checked just now",
+            );
+            with(refusal, header::RETRY_AFTER, "5")
         }
     })
 }

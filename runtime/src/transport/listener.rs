@@ -1,8 +1,8 @@
 //! Accepting connections, and sending each request to the endpoint, a document or the extra routes.
 
-use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
-use axum::{Router, response::Response};
+use axum::{Router, extract::ConnectInfo, response::Response};
 use hyper::{
     Request, body::Incoming, header::HeaderValue, server::conn::http1, service::service_fn,
 };
@@ -40,7 +40,7 @@ impl Server {
                 accepted = listener.accept() => accepted,
                 () = &mut stop => break,
             };
-            let Ok((socket, _)) =
+            let Ok((socket, peer)) =
                 accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
             else {
                 tokio::time::sleep(ACCEPT_BACKOFF).await;
@@ -48,7 +48,7 @@ impl Server {
             };
             _ = socket.set_nodelay(true);
             // One count for each connection, so that its requests do not contend with others' for it.
-            let shared = Arc::new((self.clone(), routes.clone()));
+            let shared = Arc::new((self.clone(), routes.clone(), peer));
             let service = service_fn(move |request| answer(shared.clone(), request));
             tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(socket), service)));
         }
@@ -59,10 +59,10 @@ impl Server {
 }
 
 async fn answer(
-    shared: Arc<(Server, Router)>,
-    request: Request<Incoming>,
+    shared: Arc<(Server, Router, SocketAddr)>,
+    mut request: Request<Incoming>,
 ) -> Result<Response, Infallible> {
-    let (server, routes) = &*shared;
+    let (server, routes, peer) = &*shared;
     let (loaded, request_id) = (server.0.loaded.load_full(), Uuid::now_v7());
     // The endpoint is matched here, because a router would be a fifth of a small call's cost.
     let mut response = if matches!(request.uri().path(), "/mcp" | "/mcp/") {
@@ -70,6 +70,7 @@ async fn answer(
     } else if let Some(document) = loaded.published.answer(&request) {
         document
     } else {
+        request.extensions_mut().insert(ConnectInfo(*peer));
         Box::pin(routes.clone().call(request)).await?
     };
     if let Ok(id) =

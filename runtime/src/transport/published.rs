@@ -94,7 +94,7 @@ impl Published {
     }
 }
 
-/// RFC 9728 metadata, at both addresses that clients try. A server without authentication has none.
+/// RFC 9728 metadata, at each address that clients try. A server without authentication has none.
 fn resource_metadata(catalog: &Catalog, settings: &Settings, reference_url: &str) -> Vec<Document> {
     let Some(authenticator) = &settings.authenticator else { return Vec::new() };
     let metadata = json!({
@@ -106,5 +106,8 @@ fn resource_metadata(catalog: &Catalog, settings: &Settings, reference_url: &str
         "scopes_supported": catalog.manifest.first_scopes().collect::<Vec<_>>(),
     });
     let at = |route: &str| Document::new(route, "application/json", &metadata.to_string());
-    vec![at(METADATA_ROUTE), at(&format!("{METADATA_ROUTE}/mcp"))]
+    let base_path = &settings.url.as_str()[settings.url.origin().len()..];
+    ["", "/mcp", &format!("{base_path}/mcp")]
+        .map(|path| at(&format!("{METADATA_ROUTE}{path}")))
+        .into()
 }

@@ -1,6 +1,7 @@
 //! The interpreter of HTTP bindings.
 
 mod client;
+mod credential;
 mod failure;
 mod reply;
 mod request;
@@ -8,9 +9,11 @@ mod request;
 use std::{collections::HashMap, sync::Arc};
 
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::header::{self, HeaderValue};
 use serde_json::Value;
-use toolcast_manifest::{Binding, Credential, Manifest, Operation, RuntimeCode};
+use toolcast_manifest::{Binding, Manifest, Operation, RuntimeCode};
+
+use credential::Proof;
 
 use crate::{Call, Error, Result, SetupError, arguments::Checker, product::Output, server};
 
@@ -47,13 +50,6 @@ struct Upstream {
     proof: Proof,
 }
 
-/// A credential, ready to send.
-enum Proof {
-    None,
-    Secret { header: HeaderName, value: HeaderValue, secret: String },
-    Exchange,
-}
-
 /// One binding, ready to run.
 pub struct Bound {
     upstream: Arc<Upstream>,
@@ -72,14 +68,17 @@ impl Upstreams {
         };
         let url_of =
             |declared: &String| settings.upstreams.url.as_ref().unwrap_or(declared).clone();
-        let needs_tls = declared().any(|(_, upstream)| url_of(&upstream.url).starts_with("https:"));
+        let needs_tls = declared().any(|(_, upstream)| {
+            url_of(&upstream.url).starts_with("https:")
+                || matches!(upstream.credential, toolcast_manifest::Credential::Client { .. })
+        });
         let client = client::new(needs_tls, &settings.upstreams.extra_ca)?;
         let user_agent =
             format!("{}-mcp toolcast/{}", manifest.server.name, env!("CARGO_PKG_VERSION"));
         let user_agent: HeaderValue =
             user_agent.parse().map_err(|_| SetupError("the server's name is not ASCII".into()))?;
         let upstreams = declared().map(|(product, upstream)| {
-            let proof = proof(&upstream.credential, settings)
+            let proof = Proof::new(&upstream.credential, settings)
                 .map_err(|why| SetupError(format!("the upstream of `{product}` {why}")))?;
             let upstream = Upstream {
                 client: client.clone(),
@@ -108,34 +107,6 @@ impl Upstreams {
     }
 }
 
-fn proof(credential: &Credential, settings: &server::Settings) -> Result<Proof, String> {
-    let (env, header) = match credential {
-        Credential::None => return Ok(Proof::None),
-        Credential::TokenExchange if settings.authenticator.is_some() => {
-            return Ok(Proof::Exchange);
-        }
-        Credential::TokenExchange => {
-            return Err("uses `token-exchange`, which needs a server with authentication".into());
-        }
-        Credential::Secret { env, header } => (env, header),
-    };
-    let secret = (settings.upstreams.credentials)(env)
-        .map(|secret| secret.trim().to_owned())
-        .filter(|secret| !secret.is_empty());
-    let secret =
-        secret.ok_or_else(|| format!("needs a credential; set the environment variable {env}"))?;
-    let (header, value) = match header {
-        Some(name) => {
-            (name.parse().map_err(|_| format!("cannot use the header `{name}`"))?, secret.clone())
-        }
-        None => (header::AUTHORIZATION, format!("Bearer {secret}")),
-    };
-    let mut value: HeaderValue =
-        value.parse().map_err(|_| format!("cannot send the value of {env} in a header"))?;
-    value.set_sensitive(true);
-    Ok(Proof::Secret { header, value, secret })
-}
-
 impl Bound {
     /// Sends the request that `arguments` make. Nothing of the caller's own request goes with it.
     pub async fn call(
@@ -147,27 +118,20 @@ impl Bound {
         let upstream = &*self.upstream;
         let mut request = request::build(&upstream.url, &self.binding, arguments)?;
         request.headers_mut().insert(header::USER_AGENT, upstream.user_agent.clone());
-        let exchanged;
-        let secret = match (&upstream.proof, &call.server.0.settings.authenticator) {
-            (Proof::Secret { header, value, secret }, _) => {
-                request.headers_mut().insert(header, value.clone());
-                Some(secret.as_str())
-            }
-            (Proof::Exchange, Some(authenticator)) => {
-                exchanged = authenticator.exchange(&call.caller, &upstream.url).await?;
-                request
-                    .headers_mut()
-                    .insert(header::AUTHORIZATION, format!("Bearer {exchanged}").parse()?);
-                Some(exchanged.as_str())
-            }
-            _ => None,
-        };
+        let shown = upstream.proof.show(call, upstream).await?;
+        if let Some(shown) = &shown {
+            request.headers_mut().insert(&shown.header, shown.value.clone());
+        }
+        let secret = shown.as_ref().map(|shown| shown.secret.as_str());
         let response = upstream.client.request(request).await.map_err(|error| {
             // A request that never left cannot have had an effect.
             let retryable = repeats_safely || error.is_connect();
             failure::unreachable(&error, retryable)
         })?;
         let (head, body) = response.into_parts();
+        if head.status == hyper::StatusCode::UNAUTHORIZED {
+            upstream.proof.forget().await;
+        }
         let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map(|body| body.to_bytes());
         match body {
             _ if !head.status.is_success() => Err(failure::refused(
