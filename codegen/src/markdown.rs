@@ -35,7 +35,8 @@ pub fn code(text: &str) -> String {
 fn one_line(text: &str) -> String {
     let hidden =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(hidden, "")
+    let words = text.split_whitespace().map(|word| word.replace(hidden, ""));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn escape_prose(text: &str, out: &mut String) {

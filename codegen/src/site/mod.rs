@@ -1,6 +1,44 @@
 //! The discovery documents.
+//!
+//! The reference is written once, as Markdown templates, and the web page is made from that.
 
+mod capabilities;
+mod constraints;
+mod example;
+mod fields;
+mod html;
+mod reference;
+mod registry;
+mod shape;
+mod templates;
+
+use serde::Serialize;
 use toolcast_manifest::{Document, Manifest, PublicUrl};
+
+use self::{
+    capabilities::Capabilities, reference::Reference, registry::Listing, templates::Templates,
+};
+
+const JSON: &str = "application/json";
+const HTML: &str = "text/html; charset=utf-8";
+const MARKDOWN: &str = "text/markdown; charset=utf-8";
+const TEXT: &str = "text/plain; charset=utf-8";
+
+/// Every page, in a fixed order.
+pub fn render(manifest: &Manifest) -> Vec<Page> {
+    let server = &manifest.server;
+    let templates = Templates::new(&Reference::of(manifest));
+    let sections = html::sections(&templates.reference_for_web());
+    let mut web_page = Page::new("docs/mcp.html", HTML, templates.web_page(&sections));
+    web_page.routes.insert(0, "/docs/mcp".into());
+    vec![
+        Page::json(&capabilities::path(server), &Capabilities::of(manifest)),
+        Page::new("docs/mcp.md", MARKDOWN, templates.reference()),
+        web_page,
+        Page::new("llms.txt", TEXT, templates.llms_txt()),
+        Page::json("server.json", &Listing::of(server)),
+    ]
+}
 
 /// One file of the site, with [`PublicUrl::PLACEHOLDER`] for the server's URL.
 pub struct Page {
@@ -13,6 +51,15 @@ pub struct Page {
 }
 
 impl Page {
+    fn new(path: &str, media_type: &'static str, text: String) -> Self {
+        Self { path: path.into(), routes: vec![format!("/{path}")], media_type, text }
+    }
+
+    fn json(path: &str, document: &impl Serialize) -> Self {
+        let text = serde_json::to_string_pretty(document).expect("every key is a string");
+        Self::new(path, JSON, text + "\n")
+    }
+
     /// The page as a server holds it, once for each route.
     pub fn documents(&self) -> impl Iterator<Item = Document> {
         self.routes.iter().map(|route| Document::new(route, self.media_type, &self.text))
@@ -24,7 +71,12 @@ impl Page {
     }
 }
 
-/// Every page, in a fixed order.
-pub fn render(_manifest: &Manifest) -> Vec<Page> {
-    Vec::new()
+/// The address of `path` on the server.
+fn url(path: &str) -> String {
+    format!("{}/{path}", PublicUrl::PLACEHOLDER)
+}
+
+/// The placeholder as a URL, so that documents derive the endpoint as the runtime does.
+fn placeholder() -> PublicUrl {
+    PublicUrl::PLACEHOLDER.parse().expect("the placeholder is a URL")
 }
