@@ -67,6 +67,7 @@ pub struct Authentication<'m> {
     resource_metadata: String,
     authorization_server: &'static str,
     first_connection_scopes: Vec<&'m str>,
+    lists_granted_only: bool,
 }
 
 impl<'m> Authentication<'m> {
@@ -78,6 +79,7 @@ impl<'m> Authentication<'m> {
             resource_metadata: placeholder().resource_metadata(),
             authorization_server: PublicUrl::PLACEHOLDER,
             first_connection_scopes: manifest.first_scopes().collect(),
+            lists_granted_only: manifest.server.lists_granted_only,
         }
     }
 }
@@ -141,6 +143,7 @@ struct Operation<'m> {
     title: Option<&'m str>,
     description: &'m str,
     scopes: &'m [String],
+    people_only: bool,
     input_schema: &'m Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_schema: Option<&'m Value>,
@@ -153,6 +156,7 @@ impl<'m> Operation<'m> {
             title: operation.title.as_deref(),
             description: &operation.description,
             scopes: &operation.scopes,
+            people_only: operation.people_only,
             input_schema: &operation.input_schema,
             output_schema: operation.output_schema.as_ref(),
         }

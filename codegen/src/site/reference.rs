@@ -91,10 +91,7 @@ fn products(manifest: &Manifest) -> Vec<Product<'_>> {
     }
 
     let mut scopes: HashMap<&str, BTreeSet<&String>> = HashMap::new();
-    let operations = (manifest.tools.iter().map(|tool| &tool.operation))
-        .chain(manifest.resources.iter().map(|resource| &resource.operation))
-        .chain(manifest.prompts.iter().map(|prompt| &prompt.operation));
-    for operation in operations {
+    for operation in manifest.operations() {
         scopes.entry(&operation.product).or_default().extend(&operation.scopes);
     }
 
@@ -117,6 +114,7 @@ struct Operation<'m> {
     title: Option<&'m str>,
     description: &'m str,
     scopes: &'m [String],
+    people_only: bool,
     input: Table,
 }
 
@@ -127,6 +125,7 @@ impl<'m> Operation<'m> {
             title: operation.title.as_deref(),
             description: &operation.description,
             scopes: &operation.scopes,
+            people_only: operation.people_only,
             input: Table::of(&operation.input_schema),
         }
     }

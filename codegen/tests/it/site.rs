@@ -179,6 +179,21 @@ fn the_reference_lists_products_former_names_and_errors() {
 }
 
 #[test]
+fn the_documents_say_who_may_see_and_call_a_tool() {
+    let open = Site::of(SHOP);
+    assert!(
+        open.markdown().contains("A tool is listed even if the token lacks its scopes. A call")
+    );
+    assert!(!open.markdown().contains("reserved for people, so"));
+
+    let source = SHOP.replace("about:", "listing: granted, about:");
+    let guarded = Site::of(&source.replace("Who you are.,", "Who you are., people_only: true,"));
+    assert!(guarded.markdown().contains("Lists show only what the token may use."));
+    assert!(guarded.markdown().contains("reserved for people, so"));
+    assert_eq!(guarded.json(".well-known/shop-mcp.json")["tools"][0]["people_only"], true);
+}
+
+#[test]
 fn field_tables_show_nested_fields_with_their_bounds() {
     let site = Site::of(SHOP);
     site.has_row(["limit", "integer, optional", "From 1 to 100. Default: 20."]);
