@@ -1,8 +1,9 @@
 //! The Ironfang MCP server: the root catalog, with its products' typed handlers.
 
 mod connection;
+mod finance;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use ironfang_generated as generated;
@@ -28,12 +29,18 @@ enum Command {
     Serve(Serve),
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
+    /// Work with the e-invoice rule files
+    #[command(subcommand)]
+    Finance(finance::Command),
 }
 
 #[derive(clap::Args)]
 struct Serve {
     #[command(flatten)]
     options: ServeOptions,
+    /// A folder with the EN 16931 and Peppol Schematron files, whose wording is then served too
+    #[arg(long, value_name = "DIR", help_heading = "Settings")]
+    finance_rules: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
@@ -41,11 +48,14 @@ fn main() -> ExitCode {
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(options) => cli::run(serve(options)),
         Command::Token(options) => cli::run(toolcast_platform::token(options)),
+        Command::Finance(command) => cli::run(async { command.run() }),
     }
 }
 
 async fn serve(serve: Serve) -> anyhow::Result<()> {
+    let finance = finance::Finance::new(serve.finance_rules.as_deref())?;
     let builder = Server::builder(generated::catalog())
-        .product(generated::connection::product(connection::Connections));
+        .product(generated::connection::product(connection::Connections))
+        .product(generated::finance::product(finance));
     toolcast_platform::serve(builder, serve.options).await
 }
