@@ -1,10 +1,11 @@
 //! The one path that every call takes: scopes, admission, arguments, handler, record.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
+use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::FutureExt;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 use toolcast_manifest::{Handler, Operation, RuntimeCode, Sentence, Tool};
 
 use crate::{
@@ -129,18 +130,17 @@ impl Route {
         work: impl Future<Output = Result<Output>>,
     ) -> Result<Output> {
         let recorder = Recorder::start(call, operation);
-        let outcome = match admit(operation, call) {
-            Err(refusal) => Err(refusal),
-            Ok(_permit) => match tokio::time::timeout(
-                operation.timeout.into(),
-                AssertUnwindSafe(work).catch_unwind(),
-            )
-            .await
-            {
+        let outcome = {
+            let work = pin!(work);
+            let admitted = AssertUnwindSafe(async {
+                let _permit = admit(operation, call)?;
+                work.await
+            });
+            match timeout(operation.timeout.into(), admitted.catch_unwind()).await {
                 Ok(Ok(outcome)) => outcome,
                 Ok(Err(_panic)) => Err(Error::internal("the handler panicked")),
                 Err(_elapsed) => Err(self.timed_out(operation)),
-            },
+            }
         };
         if let Some(cause) = outcome.as_ref().err().and_then(Error::cause) {
             tracing::error!(request_id = %call.request_id, name = operation.name, cause, "call failed");

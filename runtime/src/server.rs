@@ -54,7 +54,8 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub sealer: Sealer,
     pub loaded: ArcSwap<Loaded>,
-    /// Touched when the catalog is replaced. `true` once the server is stopping.
+    /// Touched when the catalog is replaced. `true` once the server is stopping, and it then
+    /// waits for every receiver to be dropped.
     pub changes: watch::Sender<bool>,
 }
 
@@ -119,7 +120,11 @@ impl Server {
         (self.0.settings.clock)()
     }
 
-    /// Ends the streams that would otherwise keep a stopping server open.
+    pub(crate) fn is_closing(&self) -> bool {
+        *self.0.changes.borrow()
+    }
+
+    /// Ends the streams and waits that would otherwise keep a stopping server open.
     pub(crate) fn close(&self) {
         self.0.changes.send_replace(true);
     }

@@ -14,6 +14,8 @@ use crate::Error;
 
 const MAX_FAULTS: usize = 20;
 const MAX_NAME: usize = 80;
+/// The validator gathers every error before it yields one, so larger arguments get only the first.
+const MAX_VALUES: usize = 10_000;
 
 #[derive(Serialize)]
 struct Fault {
@@ -24,7 +26,11 @@ struct Fault {
 
 pub fn explain(validator: &Validator, shapes: &Shapes, value: &Value) -> Error {
     let mut faults: Vec<Fault> = Vec::new();
-    for fault in validator.iter_errors(value).flat_map(|error| faults_of(&error, shapes)) {
+    let errors = match count_values(value) {
+        ..=MAX_VALUES => Vec::from_iter(validator.iter_errors(value)),
+        _ => Vec::from_iter(validator.validate(value).err()),
+    };
+    for fault in errors.iter().flat_map(|error| faults_of(error, shapes)) {
         // A second complaint about one value only repeats the first in other words.
         if faults.iter().all(|earlier| earlier.field != fault.field) {
             faults.push(fault);
@@ -34,6 +40,14 @@ pub fn explain(validator: &Validator, shapes: &Shapes, value: &Value) -> Error {
         }
     }
     error(&faults)
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(members) => members.values().map(count_values).sum(),
+        _ => 0,
+    }
 }
 
 /// The error for one field that fails a check made after validation.

@@ -5,6 +5,9 @@ use toolcast_manifest::{Manifest, Operation, Prompt, Resource, TaskSupport, Tool
 
 use super::Revision;
 
+/// The keywords that stay at an output schema's root when the rest moves down.
+const AT_ROOT: [&str; 4] = ["$schema", "$id", "$defs", "definitions"];
+
 /// The members that every listed item has. `more` joins its namespaced `_meta`.
 fn item(manifest: &Manifest, operation: &Operation, more: Vec<(&str, Value)>) -> Value {
     let mut item = json!({ "name": operation.name });
@@ -40,13 +43,14 @@ pub fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
 
 /// Clients validate an error's structured content too, so the schema admits the error shape.
 fn output_schema(success: &Value, revision: Revision) -> Value {
+    let is_wrapped = success["type"] != "object" && revision.wraps_results();
     let mut success = success.clone();
-    // References start at the root, so what they point to must stay there.
-    let at_root = ["$schema", "$defs", "definitions"].into_iter();
-    let mut root: Map<String, Value> = at_root
+    rebase(&mut success, if is_wrapped { "#/anyOf/0/properties/result" } else { "#/anyOf/0" });
+    let mut root: Map<String, Value> = AT_ROOT
+        .into_iter()
         .filter_map(|key| Some((key.into(), success.as_object_mut()?.shift_remove(key)?)))
         .collect();
-    if success["type"] != "object" && revision.wraps_results() {
+    if is_wrapped {
         success = json!({ "type": "object", "properties": { "result": success }, "required": ["result"] });
     }
     if success["type"] == "object" {
@@ -59,6 +63,23 @@ fn output_schema(success: &Value, revision: Revision) -> Value {
     });
     root.insert("anyOf".into(), json!([success, failure]));
     root.into()
+}
+
+/// Points a raw schema's references to itself at `base`, where it now stands.
+fn rebase(schema: &mut Value, base: &str) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(|item| rebase(item, base)),
+        Value::Object(members) => {
+            members.values_mut().for_each(|member| rebase(member, base));
+            if let Some(Value::String(reference)) = members.get_mut("$ref")
+                && (reference == "#" || reference.starts_with("#/"))
+                && !AT_ROOT.contains(&reference.split('/').nth(1).unwrap_or_default())
+            {
+                reference.replace_range(..1, base);
+            }
+        }
+        _ => {}
+    }
 }
 
 pub fn resource(manifest: &Manifest, resource: &Resource, uri_key: &str) -> Value {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Deref};
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Map, Value, error::Category, value::RawValue};
+use serde_json::{Map, Value, value::RawValue};
 
 use super::RpcError;
 use crate::present;
@@ -126,7 +126,7 @@ impl Capabilities {
 pub struct Peek<'a> {
     #[serde(borrow)]
     pub jsonrpc: Option<Text<'a>>,
-    #[serde(borrow)]
+    #[serde(borrow, default, deserialize_with = "present")]
     pub id: Option<&'a RawValue>,
     #[serde(borrow)]
     pub method: Option<Text<'a>>,
@@ -139,8 +139,10 @@ type Fault<'a> = (Option<&'a RawValue>, RpcError);
 impl<'a> Envelope<'a> {
     /// Reads a message. An error comes with the request's id, if that much can be read.
     pub fn parse(text: &'a str) -> Result<Self, Fault<'a>> {
-        let message: Message =
-            serde_json::from_str(text).map_err(|error| diagnose(text, &error))?;
+        let message: Message = match serde_json::from_str(text) {
+            Ok(message) => message,
+            Err(error) => return diagnose(text, &error),
+        };
         let id = message.id.filter(|id| is_id(id));
         let invalid = |why| Err((id, RpcError::invalid_request(why)));
         match (message.method, id) {
@@ -161,20 +163,18 @@ impl<'a> Envelope<'a> {
 }
 
 /// Tells bad JSON from a bad request, and that from bad parameters.
-fn diagnose<'a>(text: &'a str, error: &serde_json::Error) -> Fault<'a> {
-    if error.classify() != Category::Data {
-        return (None, RpcError::parse(error));
-    }
-    if let Err(later) = serde_json::from_str::<IgnoredAny>(text) {
-        return (None, RpcError::parse(later));
-    }
-    let peek = serde_json::from_str::<Peek>(text).ok();
+///
+/// Parameters can be valid JSON and still unreadable: too deep, or with half a surrogate pair.
+/// Their error keeps the id, without which a stdio client would wait for ever.
+fn diagnose<'a>(text: &'a str, error: &serde_json::Error) -> Result<Envelope<'a>, Fault<'a>> {
+    serde_json::from_str::<IgnoredAny>(text).map_err(|error| (None, RpcError::parse(error)))?;
+    let peek = serde_json::from_str::<Peek>(text).ok().filter(|_| text.starts_with('{'));
     let id = peek.as_ref().and_then(|peek| peek.id).filter(|id| is_id(id));
     match peek {
-        Some(Peek { jsonrpc: Some(_), method: Some(_), params: Some(_), .. }) => {
-            (id, RpcError::malformed_params(error))
+        Some(Peek { jsonrpc: Some(_), method: Some(_), params: Some(_), id: given }) => {
+            given.map_or(Ok(Envelope::Notice), |_| Err((id, RpcError::malformed_params(error))))
         }
-        _ => (id, RpcError::invalid_request(error)),
+        _ => Err((id, RpcError::invalid_request(error))),
     }
 }
 

@@ -1,19 +1,14 @@
 //! `subscriptions/listen`: telling a client that a replaced catalog changed a list.
 
-use std::time::Duration;
-
 use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Reply, Request, Revision, RpcError, envelope,
+    MAX_WAIT, Reply, Request, Revision, RpcError, envelope,
     listings::{self, List},
-    reply,
+    reply, tasks,
 };
 use crate::loaded::Loaded;
-
-/// A stream ends by itself after this, so that its token is checked again.
-const LIFE: Duration = Duration::from_secs(3600);
 
 /// A filter's key, its notification, and the lists that it watches.
 type Topic = (&'static str, &'static str, &'static [List]);
@@ -34,6 +29,9 @@ pub fn listen(request: &Request) -> Result<Reply, RpcError> {
     }
     let filter: Map<String, Value> = envelope::read("notifications", request.params.notifications)?;
     let offer = &request.exchange.loaded.listings.offer;
+    if offer.tasks && filter.contains_key("taskIds") {
+        tasks::require_extension(request)?;
+    }
     let is_wanted = |(key, method, _): &Topic| {
         filter.get(*key) == Some(&Value::Bool(true))
             && offer.covers(method.trim_start_matches("notifications/"))
@@ -70,7 +68,7 @@ pub fn listen(request: &Request) -> Result<Reply, RpcError> {
                 Some((stream::iter(notices), (signal, now)))
             }
         });
-    let changes = changes.flatten().take_until(tokio::time::sleep(LIFE));
+    let changes = changes.flatten().take_until(tokio::time::sleep(MAX_WAIT));
     Ok(Reply::stream(stream::iter([first]).chain(changes).chain(stream::iter(last)).boxed()))
 }
 

@@ -94,7 +94,7 @@ impl Listings {
             mirrored: manifest
                 .tools
                 .iter()
-                .map(|tool| Param::all_in(&tool.operation.input_schema, ""))
+                .map(|tool| Param::all_in(&tool.operation.input_schema, &[]))
                 .collect(),
             introductions: Default::default(),
             lists: Default::default(),

@@ -19,12 +19,16 @@ pub fn version<'a>(exchange: &Exchange<'a>) -> Result<Option<&'a str>, RpcError>
     exchange.headers.map_or(Ok(None), |headers| single(headers, &VERSION, "MCP-Protocol-Version"))
 }
 
-/// Checks `Mcp-Method` and `Mcp-Name`.
-pub fn check_standard(method: &str, request: &Request) -> Result<(), RpcError> {
+/// Checks `Mcp-Method`.
+pub fn check_method(method: &str, request: &Request) -> Result<(), RpcError> {
     let Some(headers) = mirrored(request) else { return Ok(()) };
-    if single(headers, &METHOD, "Mcp-Method")? != Some(method) {
-        return Err(RpcError::header_mismatch("Mcp-Method"));
-    }
+    let agrees = single(headers, &METHOD, "Mcp-Method")? == Some(method);
+    if agrees { Ok(()) } else { Err(RpcError::header_mismatch("Mcp-Method")) }
+}
+
+/// Checks `Mcp-Name`.
+pub fn check_name(method: &str, request: &Request) -> Result<(), RpcError> {
+    let Some(headers) = mirrored(request) else { return Ok(()) };
     let name = match method {
         "tools/call" | "prompts/get" => &request.params.name,
         "resources/read" => &request.params.uri,
@@ -42,10 +46,15 @@ pub fn check_params(
     request: &Request,
 ) -> Result<(), RpcError> {
     let Some(headers) = mirrored(request) else { return Ok(()) };
-    for Param { header, pointer } in params {
-        let agrees = match (decoded(headers, header.as_str(), header)?, arguments.pointer(pointer))
-        {
-            (None, None | Some(Value::Null)) => true,
+    for Param { header, path } in params {
+        // Text in an object's place is parsed later, and could hold a value that no header showed.
+        let value = path.iter().try_fold(arguments, |parent, name| match parent {
+            Value::String(_) => None,
+            _ => Some(&parent[name]),
+        });
+        let agrees = match (decoded(headers, header.as_str(), header)?, value) {
+            // A list or an object has no header form. Validation refuses it, and says why.
+            (None, Some(Value::Null | Value::Array(_) | Value::Object(_))) => true,
             (Some(sent), Some(Value::String(text))) => sent == *text,
             (Some(sent), Some(Value::Bool(flag))) => sent.parse() == Ok(*flag),
             (Some(sent), Some(Value::Number(number))) => sent.parse().ok() == number.as_f64(),
@@ -61,23 +70,19 @@ pub fn check_params(
 /// An argument that clients mirror in a header.
 pub struct Param {
     header: String,
-    /// Where it is in the arguments, as a JSON pointer.
-    pointer: String,
+    /// The member names that lead to it.
+    path: Vec<String>,
 }
 
 impl Param {
-    /// Every mirrored argument that `schema` reaches through `properties` alone.
-    pub fn all_in(schema: &Value, pointer: &str) -> Vec<Self> {
+    /// Every mirrored argument that `schema`, at `path`, reaches through `properties` alone.
+    pub fn all_in(schema: &Value, path: &[String]) -> Vec<Self> {
         let own = schema[toolcast_manifest::keyword::MCP_HEADER].as_str();
-        let own =
-            own.map(|name| Self { header: format!("Mcp-Param-{name}"), pointer: pointer.into() });
-        let nested =
-            schema["properties"].as_object().into_iter().flatten().flat_map(|(name, field)| {
-                Self::all_in(
-                    field,
-                    &format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1")),
-                )
-            });
+        let own = own.map(|name| Self { header: format!("Mcp-Param-{name}"), path: path.into() });
+        let fields = schema["properties"].as_object().into_iter().flatten();
+        let nested = fields.flat_map(|(name, field)| {
+            Self::all_in(field, &[path, std::slice::from_ref(name)].concat())
+        });
         own.into_iter().chain(nested).collect()
     }
 }

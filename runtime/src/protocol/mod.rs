@@ -18,7 +18,7 @@ mod tasks;
 mod tools;
 mod uri;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use hyper::HeaderMap;
@@ -39,6 +39,8 @@ use listings::List;
 /// The largest message, in bytes.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 const MAX_BATCH: usize = 32;
+/// A request that waits for something to happen ends after this, so that its token is checked again.
+const MAX_WAIT: Duration = Duration::from_secs(3600);
 
 /// What a transport knows about a message.
 #[derive(Clone, Copy)]
@@ -80,7 +82,10 @@ pub async fn respond(exchange: Exchange<'_>, body: &[u8]) -> Reply {
 async fn single(exchange: Exchange<'_>, text: &str) -> Reply {
     let (id, method, params) = match Envelope::parse(text) {
         Ok(Envelope::Request { id, method, params }) => (id, method, params),
-        Ok(Envelope::Notice) => return Reply::ACCEPTED,
+        Ok(Envelope::Notice) => {
+            let revision = Revision::of_transport(&exchange);
+            return revision.map_or_else(|error| Reply::refusal(&error), |_| Reply::ACCEPTED);
+        }
         Err((id, error)) => return Reply::error(id, Revision::LATEST, &error),
     };
     let revision = match Revision::of(&exchange, &method, &params) {
@@ -95,10 +100,11 @@ async fn single(exchange: Exchange<'_>, text: &str) -> Reply {
 
 async fn dispatch(method: &str, request: Request<'_>) -> Result<Reply, RpcError> {
     let offer = &request.exchange.loaded.listings.offer;
+    mirror::check_method(method, &request)?;
     if !request.revision.has(method) || !offer.covers(method) {
         return Err(RpcError::method_not_found(method));
     }
-    mirror::check_standard(method, &request)?;
+    mirror::check_name(method, &request)?;
     // The rarer methods are boxed, so that their state is not part of every call's future.
     match method {
         "tools/call" => tools::call(request).await,

@@ -1,5 +1,7 @@
 //! Progress notifications on a request's own stream.
 
+use std::future::ready;
+
 use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json, value::RawValue};
 use tokio::sync::mpsc;
@@ -29,6 +31,9 @@ impl Progress {
     }
 
     pub fn report(&self, done: f64, total: Option<f64>, message: Option<&str>) {
+        if !done.is_finite() {
+            return;
+        }
         let members = [
             ("progressToken", self.token.clone()),
             ("progress", json!(done)),
@@ -42,15 +47,26 @@ impl Progress {
 
 impl ProgressStream {
     /// The notifications, and then the reply of `work`. Dropping the stream drops the work.
-    pub fn until(self, work: impl Future<Output = Reply> + Send + 'static) -> Reply {
+    ///
+    /// No stream starts before there is progress, so that an earlier refusal keeps its HTTP status.
+    pub async fn until(
+        self,
+        mut work: impl Future<Output = Reply> + Send + Unpin + 'static,
+    ) -> Reply {
         let Self { sender, mut receiver } = self;
+        let (first, work) = tokio::select! {
+            first = receiver.recv() => (first, work.left_future()),
+            reply = &mut work => match receiver.try_recv() {
+                Ok(first) => (Some(first), ready(reply).right_future()),
+                Err(_) => return reply,
+            },
+        };
         let driver = work.then(|reply| async move {
             _ = sender.send(reply.body.into_message()?).await;
             None
         });
-        let messages = stream::poll_fn(move |context| receiver.poll_recv(context));
-        Reply::stream(
-            stream::select(messages, driver.into_stream().filter_map(std::future::ready)).boxed(),
-        )
+        let later = stream::poll_fn(move |context| receiver.poll_recv(context));
+        let messages = stream::iter(first).chain(later);
+        Reply::stream(stream::select(messages, driver.into_stream().filter_map(ready)).boxed())
     }
 }

@@ -1,11 +1,12 @@
 //! `tools/call`.
 
 use std::{
+    borrow::Cow,
     pin::Pin,
     task::{Context, Poll, ready},
 };
 
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, value::RawValue};
 use toolcast_manifest::Operation;
@@ -14,7 +15,7 @@ use super::{
     Progress, Reply, Request, Revision, RpcError, blocks, envelope::required, input, mirror, tasks,
 };
 use crate::{
-    Call, Error, Result,
+    Call, Error, Result, Server,
     arguments::Source,
     product::Output,
     route::{Authorised, Route},
@@ -44,11 +45,14 @@ pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
     let work = run(request.id.to_owned(), call, authorised, index, arguments, as_task);
     // Before 2026-07-28, a lost connection is not a cancellation.
     let outlives_client = request.exchange.headers.is_some() && !request.revision.is_modern();
+    let server = request.exchange.server;
     Ok(match (stream, outlives_client) {
         (None, false) => work.await,
-        (None, true) => Detachable(Some(Box::pin(work))).await,
-        (Some(stream), false) => stream.until(work),
-        (Some(stream), true) => stream.until(Detachable(Some(Box::pin(work)))),
+        (None, true) => Detachable(Some(Box::pin(work)), Cow::Borrowed(server)).await,
+        (Some(stream), false) => stream.until(Box::pin(work)).await,
+        (Some(stream), true) => {
+            stream.until(Detachable(Some(Box::pin(work)), Cow::Owned(server.clone()))).await
+        }
     })
 }
 
@@ -62,14 +66,11 @@ async fn run(
 ) -> Reply {
     let (tool, route) = call.loaded.tool(index);
     let outcome = route.run(authorised, &tool.operation, &call, arguments, Source::Json).await;
-    let special = match &outcome {
-        Err(error) => input::interrupted(&id, &call, error),
-        Ok(Output::Json(job)) if as_task => return tasks::created(&id, &call, tool, job),
-        Ok(_) => None,
-    };
-    special.unwrap_or_else(|| {
-        ToolResult::new(outcome, &tool.operation, call.revision).reply(&id, &call)
-    })
+    match outcome.as_ref().err().and_then(|error| input::interrupted(&id, &call, error)) {
+        Some(reply) => reply,
+        None if as_task => tasks::created(&id, &call, tool, outcome),
+        None => ToolResult::new(outcome, &tool.operation, call.revision).reply(&id, &call),
+    }
 }
 
 /// A tool's result, failed or not, in a revision's shape.
@@ -151,9 +152,9 @@ impl Serialize for ToolResult {
 }
 
 /// Work that goes on by itself if it is dropped unfinished. It spawns nothing otherwise.
-struct Detachable(Option<BoxFuture<'static, Reply>>);
+struct Detachable<'s>(Option<BoxFuture<'static, Reply>>, Cow<'s, Server>);
 
-impl Future for Detachable {
+impl Future for Detachable<'_> {
     type Output = Reply;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Reply> {
@@ -165,12 +166,13 @@ impl Future for Detachable {
     }
 }
 
-impl Drop for Detachable {
+impl Drop for Detachable<'_> {
     fn drop(&mut self) {
         if let Some(work) = self.0.take()
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            runtime.spawn(work);
+            let delays_stop = self.1.0.changes.subscribe();
+            runtime.spawn(work.map(move |_| drop(delays_stop)));
         }
     }
 }

@@ -25,6 +25,7 @@ use crate::{
 
 /// How long a client may take to send a body.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_DISCARDED_BYTES: usize = 64 << 20;
 
 /// A response that turns a request away. Boxed, because the path that succeeds carries its size too.
 type Refusal = Box<Response>;
@@ -35,25 +36,39 @@ pub async fn answer(
     request_id: Uuid,
     request: Request<Incoming>,
 ) -> Response {
-    let (request, body) = request.into_parts();
+    let (request, mut body) = request.into_parts();
     if let Err(error) = guard::check(&request.headers, &server.0.settings) {
+        discard(body);
         return respond(Reply::refusal(&error));
     }
-    let mut response = match request.method {
-        Method::POST => post(server, loaded, request_id, &request.headers, body)
-            .await
-            .unwrap_or_else(|refusal| *refusal),
-        Method::OPTIONS => guard::preflight(&request.headers, "POST"),
+    let outcome = match request.method {
+        Method::POST => post(server, loaded, request_id, &request.headers, &mut body).await,
+        Method::OPTIONS => Ok(guard::preflight(&request.headers, "POST")),
         _ => {
             let message = format!(
                 "This is an MCP endpoint, which takes POST. Its reference is at {}/docs/mcp",
                 server.public_url()
             );
-            *with(refuse(StatusCode::METHOD_NOT_ALLOWED, &message), header::ALLOW, "POST, OPTIONS")
+            let refusal = refuse(StatusCode::METHOD_NOT_ALLOWED, &message);
+            Err(with(refusal, header::ALLOW, "POST, OPTIONS"))
         }
     };
+    let mut response = outcome.unwrap_or_else(|refusal| {
+        discard(body);
+        *refusal
+    });
     guard::allow_page(&request.headers, response.headers_mut(), &loaded.published.exposed_headers);
     response
+}
+
+/// Reads the rest of a refused body while the refusal goes out. Closing with bytes unread resets
+/// the connection, and a client that is still sending would never see its 401 or 413.
+fn discard(body: Incoming) {
+    if !body.is_end_stream() {
+        let mut body = Limited::new(body, MAX_DISCARDED_BYTES);
+        let read_to_end = async move { while let Some(Ok(_)) = body.frame().await {} };
+        tokio::spawn(tokio::time::timeout(BODY_TIMEOUT, read_to_end));
+    }
 }
 
 async fn post(
@@ -61,7 +76,7 @@ async fn post(
     loaded: &Arc<Loaded>,
     request_id: Uuid,
     headers: &HeaderMap,
-    body: Incoming,
+    body: &mut Incoming,
 ) -> Result<Response, Refusal> {
     let caller = authenticate(server, loaded, headers).await?;
     let can_stream = check_media_types(headers)?;
@@ -180,7 +195,7 @@ fn check_media_types(headers: &HeaderMap) -> Result<bool, Refusal> {
     Ok(listed(header::ACCEPT).any(|item| is_any(item, &["text/event-stream"])))
 }
 
-async fn read(body: Incoming) -> Result<Bytes, Refusal> {
+async fn read(body: &mut Incoming) -> Result<Bytes, Refusal> {
     let too_large = || {
         refuse(
             StatusCode::PAYLOAD_TOO_LARGE,

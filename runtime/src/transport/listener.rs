@@ -54,7 +54,12 @@ impl Server {
         }
         drop(listener);
         self.close();
-        _ = tokio::time::timeout(DRAIN, connections.shutdown()).await;
+        let drained = async {
+            connections.shutdown().await;
+            // Calls whose clients have gone.
+            self.0.changes.closed().await;
+        };
+        _ = tokio::time::timeout(DRAIN, drained).await;
     }
 }
 

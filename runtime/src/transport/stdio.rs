@@ -57,7 +57,8 @@ impl Server {
         let mut running = JoinSet::new();
         let mut by_id: HashMap<String, AbortHandle> = HashMap::new();
         while let Some(line) = read_line(&mut input, &outbox).await? {
-            let peek = serde_json::from_slice::<Peek>(&line).ok();
+            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+            let peek = serde_json::from_slice::<Peek>(text).ok();
             let params = || serde_json::from_str::<Value>(peek.as_ref()?.params?.get()).ok();
             match peek.as_ref().and_then(|peek| peek.method.as_deref()) {
                 // The handshake is the one thing that a stdio client says once and never repeats.

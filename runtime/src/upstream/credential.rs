@@ -8,8 +8,10 @@ use hyper::{
     Request,
     header::{self, HeaderName, HeaderValue},
 };
+use jiff::Timestamp;
 use serde::Deserialize;
-use tokio::{sync::Mutex, time::Instant};
+use serde_json::Value;
+use tokio::sync::Mutex;
 use toolcast_manifest::{Credential, RuntimeCode};
 use url::form_urlencoded;
 
@@ -39,7 +41,7 @@ pub struct Client {
     token_url: String,
     authorization: String,
     form: String,
-    granted: Mutex<Option<(Arc<Shown>, Instant)>>,
+    granted: Mutex<Option<(Arc<Shown>, Timestamp)>>,
 }
 
 impl Proof {
@@ -56,7 +58,9 @@ impl Proof {
             Credential::None => Self::None,
             Credential::TokenExchange if settings.authenticator.is_some() => Self::Exchange,
             Credential::TokenExchange => {
-                return Err("uses `token-exchange`, which needs a server with authentication".into());
+                return Err(
+                    "uses `token-exchange`, which needs a server with authentication".into()
+                );
             }
             Credential::Secret { env, header } => {
                 let shown = Shown::new(header.as_deref(), secret(env)?);
@@ -90,7 +94,9 @@ impl Proof {
     ) -> Result<Option<Arc<Shown>>> {
         match (self, &call.server.0.settings.authenticator) {
             (Self::Fixed(shown), _) => Ok(Some(shown.clone())),
-            (Self::Client(client), _) => Box::pin(client.token(upstream)).await.map(Some),
+            (Self::Client(client), _) => {
+                Box::pin(client.token(upstream, call.server.now())).await.map(Some)
+            }
             (Self::Exchange, Some(issuer)) => {
                 Shown::new(None, issuer.exchange(&call.caller, &upstream.url).await?).map(Some)
             }
@@ -120,15 +126,16 @@ impl Shown {
 
 impl Client {
     /// The lock is held during a grant, so that concurrent calls share one.
-    async fn token(&self, upstream: &Upstream) -> Result<Arc<Shown>> {
+    async fn token(&self, upstream: &Upstream, now: Timestamp) -> Result<Arc<Shown>> {
         #[derive(Deserialize)]
         struct Grant {
             access_token: String,
-            expires_in: Option<u64>,
+            #[serde(default)]
+            expires_in: Value,
         }
 
         let mut granted = self.granted.lock().await;
-        if let Some((shown, _)) = granted.as_ref().filter(|(_, until)| Instant::now() < *until) {
+        if let Some((shown, _)) = granted.as_ref().filter(|(_, until)| now < *until) {
             return Ok(shown.clone());
         }
         let request = Request::post(&self.token_url)
@@ -156,12 +163,13 @@ impl Client {
                 format!("The API's token endpoint answered {status}, with no token."),
             ));
         };
+        // Some issuers send the number as text.
+        let seconds = grant.expires_in.as_u64().or_else(|| grant.expires_in.as_str()?.parse().ok());
         // A tenth of its life is left over, for the time that a request is under way.
         let life =
-            Duration::from_secs(grant.expires_in.unwrap_or(USUAL_LIFE_SECS).min(MAX_LIFE_SECS))
-                .mul_f32(0.9);
+            Duration::from_secs(seconds.unwrap_or(USUAL_LIFE_SECS).min(MAX_LIFE_SECS)) * 9 / 10;
         let shown = Shown::new(None, grant.access_token)?;
-        *granted = Some((shown.clone(), Instant::now() + life));
+        *granted = Some((shown.clone(), now.checked_add(life)?));
         Ok(shown)
     }
 }

@@ -51,9 +51,11 @@ pub fn refused(
         error = error.with("resets_at", time);
     }
     // JSON is read and written again first, so that no other spelling of the secret survives.
-    let text = serde_json::from_slice::<Value>(body)
+    let mut text = serde_json::from_slice::<Value>(body)
         .map_or_else(|_| String::from_utf8_lossy(body).into(), |json| json.to_string());
-    let mut text = secret.map_or(text.clone(), |secret| text.replace(secret, "[redacted]"));
+    for spelling in secret.into_iter().flat_map(spellings) {
+        text = text.replace(&spelling, "[redacted]");
+    }
     text.truncate(text.floor_char_boundary(MAX_BODY));
     match serde_json::from_str::<Value>(&text) {
         _ if text.trim().is_empty() => error,
@@ -63,6 +65,13 @@ pub fn refused(
         Ok(json) => error.with("body", json),
         Err(_) => error.with("body", text),
     }
+}
+
+/// A secret as it would stand in a JSON string, in a URL and alone.
+fn spellings(secret: &str) -> [String; 3] {
+    let quoted = Value::from(secret).to_string();
+    let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    [quoted[1..quoted.len() - 1].into(), in_url, secret.into()]
 }
 
 fn resets_at(head: &Parts, now: Timestamp) -> Option<Timestamp> {

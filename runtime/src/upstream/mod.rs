@@ -2,6 +2,7 @@
 
 mod client;
 mod credential;
+mod digits;
 mod failure;
 mod reply;
 mod request;

@@ -2,14 +2,15 @@
 
 use bytes::Bytes;
 use hyper::{header, http::response::Parts};
+use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 use toolcast_manifest::RuntimeCode;
 
-use super::Bound;
+use super::{Bound, digits};
 use crate::{
     Block, Error, Result,
     arguments::{Checker, Source},
-    product::{IntoOutput, Output},
+    product::Output,
 };
 
 pub fn shape(bound: &Bound, head: &Parts, body: Bytes) -> Result<Output> {
@@ -27,7 +28,7 @@ pub fn shape(bound: &Bound, head: &Parts, body: Bytes) -> Result<Output> {
             .map_err(|_| invalid("is nested too deeply"))?;
         let selected =
             select.search(data).map_err(|_| invalid("does not fit the tool's `select`"))?;
-        json = serde_json::value::to_raw_value(&selected)?;
+        json = rewritten(&selected, &json)?;
     }
     match &bound.output {
         Some(output) => fit(json, output),
@@ -78,15 +79,15 @@ fn fit(json: Box<RawValue>, output: &Checker) -> Result<Output> {
     if output.admits(&value) {
         return Ok(Output::Json(json));
     }
-    let fitted = output.accept(value, Source::Json);
-    fitted
-        .map_err(|error| {
-            invalid(&format!(
-                "does not fit the tool's output: {}",
-                error.message().trim_end_matches('.')
-            ))
-        })?
-        .into_output()
+    let fitted = output.accept(value, Source::Json).map_err(|error| {
+        let faults = error.message().trim_end_matches('.');
+        invalid(&format!("does not fit the tool's output: {faults}"))
+    })?;
+    rewritten(&fitted, &json).map(Output::Json)
+}
+
+fn rewritten(value: &impl Serialize, source: &RawValue) -> Result<Box<RawValue>> {
+    Ok(serde_json::from_slice(&digits::to_json(value, source.get())?)?)
 }
 
 fn invalid(why: &str) -> Error {

@@ -12,6 +12,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use toolcast_manifest::{Binding, Body, Method, Part, Template};
 
+use super::digits;
 use crate::{Result, arguments::invalid_field};
 
 /// Everything but RFC 3986's unreserved characters.
@@ -54,7 +55,7 @@ pub fn build(base: &str, binding: &Binding, mut arguments: Value) -> Result<Requ
     };
     if let Some(body) = body {
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        *request.body_mut() = serde_json::to_vec(body)?.into();
+        *request.body_mut() = digits::to_json(body, "")?.into();
     } else if matches!(binding.method, Method::Post | Method::Put | Method::Patch) {
         // Some servers answer 411 to these methods without it.
         headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, value::RawValue};
 use toolcast_manifest::{Jobs, RuntimeCode};
 
-use crate::{Error, Result};
+use crate::{Error, Result, product::Output};
 
 pub struct Job<'j> {
     mapping: &'j Jobs,
@@ -32,7 +32,11 @@ impl State {
 }
 
 impl<'j> Job<'j> {
-    pub fn read(mapping: &'j Jobs, raw: Box<RawValue>) -> Result<Self> {
+    pub fn read(mapping: &'j Jobs, output: Output) -> Result<Self> {
+        let Output::Json(raw) = output else {
+            let message = "The API accepted the request, but its reply is not a job in JSON.";
+            return Err(Error::of(RuntimeCode::UpstreamInvalidReply, message));
+        };
         Ok(Self { mapping, value: serde_json::from_str(raw.get())?, raw })
     }
 

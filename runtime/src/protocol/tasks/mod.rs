@@ -11,11 +11,11 @@ use serde_json::{Map, Value, json, value::RawValue};
 use toolcast_manifest::{TASKS_EXTENSION, TaskSupport, Tool};
 
 use super::{
-    Reply, Request, RpcError,
+    MAX_WAIT, Reply, Request, RpcError,
     envelope::{self, required},
     tools::ToolResult,
 };
-use crate::Call;
+use crate::{Call, Error, product::Output};
 use job::{Job, State};
 use task::Task;
 
@@ -42,10 +42,14 @@ pub fn is_wanted(tool: &Tool, request: &Request) -> Result<bool, RpcError> {
     }
 }
 
-/// The reply to a call that has made `job`.
-pub fn created(id: &RawValue, call: &Call, tool: &Tool, job: &RawValue) -> Reply {
-    let (task, job) = match Task::issue(call, tool, job) {
+/// The reply to a call that was to make a job.
+pub fn created(id: &RawValue, call: &Call, tool: &Tool, outcome: Result<Output, Error>) -> Reply {
+    let (task, job) = match outcome.and_then(|output| Task::issue(call, tool, output)) {
         Ok(issued) => issued,
+        // A client that asked for a task can read only a task or a JSON-RPC error.
+        Err(error) if call.revision.has_task_param() => {
+            return Reply::error(Some(id), call.revision, &error.into());
+        }
         Err(error) => return ToolResult::Failure(error.to_json()).reply(id, call),
     };
     let state = job.state();
@@ -82,10 +86,12 @@ pub async fn get(request: Request<'_>) -> Result<Reply, RpcError> {
     match state {
         _ if !call.revision.is_modern() => {}
         State::InputRequired => {
-            described["inputRequests"] = task
-                .questions(&job)
-                .map(|asked| (asked.ask.name.clone(), asked.request(None)))
-                .collect()
+            let requests =
+                task.questions(&job).map(|asked| match asked.missing_capability(&call) {
+                    Some(name) => Err(RpcError::missing_capability(json!({ name: {} }))),
+                    None => Ok((asked.ask.name.clone(), asked.request(None))),
+                });
+            described["inputRequests"] = requests.collect::<Result<_, _>>()?;
         }
         State::Crashed => described["error"] = json!(RpcError::from(job.error())),
         State::Completed | State::Failed => outcome = Some(task.outcome(&job)),
@@ -108,7 +114,7 @@ pub async fn result(request: Request<'_>) -> Result<Reply, RpcError> {
 
     let call = request.call("tasks/result");
     let task = open(&call, &request)?;
-    let job = settle(&task, task.time_left()).await?;
+    let job = settle(&task, task.time_left().min(MAX_WAIT)).await?;
     match job.state() {
         State::Completed | State::Failed => {
             let meta = json!({ "io.modelcontextprotocol/related-task": { "taskId": task.id } });
@@ -118,13 +124,11 @@ pub async fn result(request: Request<'_>) -> Result<Reply, RpcError> {
         State::Cancelled => {
             Err(RpcError::invalid_params("The task was cancelled, so it has no result"))
         }
-        State::Working => Err(RpcError::invalid_params("The task has expired")),
-        State::InputRequired => {
-            let tool = task.jobs.update.as_deref().unwrap_or("the product's own tools");
-            Err(RpcError::invalid_params(format!(
-                "The task waits for input; give it through {tool}"
-            )))
-        }
+        State::Working | State::InputRequired => Err(RpcError::new(
+            -32603,
+            StatusCode::OK,
+            "The task has not ended yet; ask again".into(),
+        )),
     }
 }
 
@@ -164,24 +168,28 @@ pub async fn cancel(request: Request<'_>) -> Result<Reply, RpcError> {
         }
         return Ok(request.complete(&json!({})));
     }
-    if has_ended || task.jobs.cancel.is_none() {
-        return Err(RpcError::invalid_params(if has_ended {
-            "The task has already ended"
-        } else {
-            "This task cannot be cancelled"
-        }));
+    let too_late = || RpcError::invalid_params("The task has already ended");
+    if has_ended {
+        return Err(too_late());
+    }
+    if task.jobs.cancel.is_none() {
+        return Err(RpcError::invalid_params("This task cannot be cancelled"));
     }
     task.stop().await?;
     let job = settle(&task, STOP_WAIT).await?;
-    Ok(request.complete(&task.describe(&job, &job.state())))
+    match job.state() {
+        State::Completed | State::Failed | State::Crashed => Err(too_late()),
+        state => Ok(request.complete(&task.describe(&job, &state))),
+    }
 }
 
-/// Polls until the job is no longer working, or `patience` has run out.
+/// Polls until the job has ended, `patience` has run out or the server is stopping.
 async fn settle<'c>(task: &Task<'c>, patience: Duration) -> Result<Job<'c>, RpcError> {
     let (started, mut pause) = (tokio::time::Instant::now(), FIRST_POLL);
     loop {
         let job = task.fetch().await?;
-        if !matches!(job.state(), State::Working) || started.elapsed() >= patience {
+        let gives_up = started.elapsed() >= patience || task.call.server.is_closing();
+        if job.state().has_ended() || gives_up {
             return Ok(job);
         }
         tokio::time::sleep(pause).await;
@@ -189,10 +197,14 @@ async fn settle<'c>(task: &Task<'c>, patience: Duration) -> Result<Job<'c>, RpcE
     }
 }
 
+/// Refuses a 2026-07-28 client that has not declared the extension.
+pub fn require_extension(request: &Request) -> Result<(), RpcError> {
+    let lacks_it = request.revision.is_modern() && !has_extension(request);
+    if lacks_it { Err(missing_extension()) } else { Ok(()) }
+}
+
 fn open<'c>(call: &'c Call, request: &Request) -> Result<Task<'c>, RpcError> {
-    if request.revision.is_modern() && !has_extension(request) {
-        return Err(missing_extension());
-    }
+    require_extension(request)?;
     let task = Task::open(call, required("taskId", &request.params.task_id)?);
     task.ok_or_else(|| {
         RpcError::invalid_params("Unknown task: it has expired, or is not this connection's")

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json, value::RawValue};
+use serde_json::{Map, Value, json};
 use toolcast_manifest::{Jobs, Tool};
 
 use super::job::{Job, State};
@@ -19,7 +19,7 @@ use crate::{
 pub struct Task<'c> {
     pub id: String,
     pub jobs: &'c Jobs,
-    call: &'c Call,
+    pub call: &'c Call,
     tool: &'c Tool,
     ticket: Ticket,
 }
@@ -34,10 +34,10 @@ struct Ticket {
 
 impl<'c> Task<'c> {
     /// The task for the job that `tool` has just answered with.
-    pub fn issue(call: &'c Call, tool: &'c Tool, job: &RawValue) -> Result<(Self, Job<'c>)> {
+    pub fn issue(call: &'c Call, tool: &'c Tool, job: Output) -> Result<(Self, Job<'c>)> {
         let jobs = jobs_of(call, tool)
             .ok_or_else(|| Error::internal("a task tool's product has no jobs"))?;
-        let job = Job::read(jobs, job.to_owned())?;
+        let job = Job::read(jobs, job)?;
         let no_id = || {
             let message =
                 format!("The job was started, but its reply has no `{}` to follow it by.", jobs.id);
@@ -63,10 +63,7 @@ impl<'c> Task<'c> {
     }
 
     pub async fn fetch(&self) -> Result<Job<'c>, RpcError> {
-        match self.call_tool(&self.jobs.get, Map::new()).await? {
-            Output::Json(job) => Ok(Job::read(self.jobs, job)?),
-            _ => Err(Error::internal("a job is not JSON").into()),
-        }
+        Ok(Job::read(self.jobs, self.call_tool(&self.jobs.get, Map::new()).await?)?)
     }
 
     /// Asks the job to stop, if it can be asked. That it has ended meanwhile is no error.
