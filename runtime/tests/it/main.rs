@@ -1,0 +1,21 @@
+//! The runtime as a client meets it: over loopback HTTP and stdio, serving catalogs compiled here.
+
+mod access;
+mod arguments;
+mod bad_input;
+mod bindings;
+mod client;
+mod credentials;
+mod harness;
+mod lifetime;
+mod lists;
+mod prompts;
+mod questions;
+mod recorder;
+mod replies;
+mod resources;
+mod results;
+mod revisions;
+mod stdio;
+mod tasks;
+mod web;
