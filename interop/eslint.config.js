@@ -1,0 +1,10 @@
+// Paths are relative to the repository's root, where scripts/test runs ESLint.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { files: ["interop/**"], languageOptions: { globals: globals.node } },
+  { files: ["codegen/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
+];
