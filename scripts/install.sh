@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each `need_*` function installs one thing, unless it is there.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$root/.tools
+node_major=24
+
+say() { printf '==> %s\n' "$*" >&2; }
+die() { printf 'error: %s\n' "$*" >&2 && exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# Whether the first version that the command prints is $1 or later.
+version_is_at_least() {
+  local wanted=$1 found
+  found=$("${@:2}" 2>/dev/null | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1) || return
+  [[ $(printf '%s\n' "$wanted" "$found" | sort -V | head -n 1) == "$wanted" ]]
+}
+
+make_tools_folder() {
+  mkdir -p "$tools"
+  echo '*' >"$tools/.gitignore"
+}
+
+# Installs $1 with the system's package manager. $2 is its Debian package, $3 its Fedora one.
+system_install() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  has apt-get || has dnf || die "$1 is missing; install it and run this again"
+  if ((EUID != 0)); then
+    has sudo || die "$1 is missing, and installing it needs root; install it and run this again"
+    as_root=(sudo "${as_root[@]}")
+  fi
+  say "Installing $1"
+  if has apt-get; then
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -qq -y "$2"
+  else
+    "${as_root[@]}" dnf install -q -y "$3"
+  fi >&2
+}
+
+# Installs the conda-forge package $2 in .tools/$1.
+conda_install() {
+  say "Installing $2 in $tools/$1"
+  make_tools_folder
+  micromamba create --quiet --yes --prefix "$tools/$1" --override-channels -c conda-forge "$2" >&2
+}
+
+# Runs a command unless it has already succeeded with the file $1 as it is now. $2 keeps the copy.
+when_changed() {
+  cmp -s "$1" "$2" && return
+  say "Installing ${1#"$root"/}"
+  "${@:3}" >&2
+  cp "$1" "$2"
+}
+
+need_rust() {
+  local wanted
+  wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+  has cc || system_install "a C compiler" build-essential gcc
+  version_is_at_least "$wanted" cargo --version && return
+  PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+  version_is_at_least "$wanted" cargo --version && return
+  say "Installing Rust $wanted"
+  if has rustup; then
+    rustup toolchain install --profile minimal "$wanted" >&2
+  else
+    has curl || system_install curl curl curl
+    curl --proto '=https' --tlsv1.2 -fsS https://sh.rustup.rs |
+      sh -s -- -y --no-modify-path --profile minimal --default-toolchain "$wanted" >&2
+  fi
+  export RUSTUP_TOOLCHAIN=$wanted
+}
+
+# $1 is the cargo subcommand, and $2 the component that has it.
+need_rust_component() {
+  need_rust
+  cargo "$1" --version &>/dev/null && return
+  has rustup || die "$2 is missing; install it from where your Rust came from"
+  rustup component add "$2"
+}
+
+need_node_packages() {
+  PATH=$root/interop/node_modules/.bin:$tools/node/bin:$PATH
+  if ! version_is_at_least "$node_major" node --version; then
+    has micromamba ||
+      die "the tests need Node.js $node_major or later; install it, or micromamba to fetch it"
+    conda_install node "nodejs=$node_major"
+    hash -r
+  fi
+  when_changed "$root/interop/package-lock.json" "$root/interop/node_modules/.installed" \
+    npm ci --prefix "$root/interop" --loglevel error
+}
+
+need_python_packages() {
+  local is_usable='import ensurepip, sys; assert sys.version_info >= (3, 11)'
+  if ! "$tools/venv/bin/pip" --version &>/dev/null; then
+    python3 -c "$is_usable" &>/dev/null || system_install Python python3-venv python3
+    python3 -c "$is_usable" &>/dev/null || die "the tests need Python 3.11 or later as python3"
+    make_tools_folder
+    python3 -m venv --clear "$tools/venv"
+  fi
+  PATH=$tools/venv/bin:$PATH
+  when_changed "$root/interop/requirements.txt" "$tools/venv/.installed" \
+    pip install --quiet --disable-pip-version-check -r "$root/interop/requirements.txt"
+}
+
+need_shellcheck() {
+  PATH=$PATH:$tools/shellcheck/bin
+  if has shellcheck; then
+    return
+  elif has micromamba; then
+    conda_install shellcheck shellcheck
+  else
+    system_install ShellCheck shellcheck ShellCheck
+  fi
+}
