@@ -7,7 +7,7 @@ mod source;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use toolcast_platform::{ServeOptions, TokenOptions, cli};
+use toolcast_platform::{ServeOptions, cli};
 use toolcast_runtime::{Catalog, Server};
 
 use crate::source::Source;
@@ -36,8 +36,8 @@ enum Command {
         #[command(flatten)]
         options: ServeOptions,
     },
-    /// Print an access token for the server that uses a data folder
-    Token(TokenOptions),
+    #[command(flatten)]
+    Platform(toolcast_platform::Command),
 }
 
 fn main() -> ExitCode {
@@ -45,7 +45,7 @@ fn main() -> ExitCode {
         Command::Check(source) => cli::exit_code(check(&source)),
         Command::Build(options) => cli::exit_code(build::build(&options)),
         Command::Serve { source, options } => cli::run(serve(source, options)),
-        Command::Token(options) => cli::run(toolcast_platform::token(options)),
+        Command::Platform(command) => cli::run(command.run()),
     }
 }
 

@@ -7,7 +7,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use ironfang_generated as generated;
-use toolcast_platform::{ServeOptions, TokenOptions, cli};
+use toolcast_platform::{ServeOptions, cli};
 use toolcast_runtime::Server;
 
 #[global_allocator]
@@ -27,11 +27,11 @@ struct Cli {
 enum Command {
     /// Run the server
     Serve(Serve),
-    /// Print an access token for the server that uses a data folder
-    Token(TokenOptions),
     /// Work with the e-invoice rule files
     #[command(subcommand)]
     Finance(finance::Command),
+    #[command(flatten)]
+    Platform(toolcast_platform::Command),
 }
 
 #[derive(clap::Args)]
@@ -47,8 +47,8 @@ fn main() -> ExitCode {
     let cli: Cli = cli::parse("ironfang", Cli::command());
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(options) => cli::run(serve(options)),
-        Command::Token(options) => cli::run(toolcast_platform::token(options)),
         Command::Finance(command) => cli::run(async { command.run() }),
+        Command::Platform(command) => cli::run(command.run()),
     }
 }
 

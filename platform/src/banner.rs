@@ -1,19 +1,13 @@
 //! What a server prints when it is ready.
 
-use std::{io::Write, net::SocketAddr};
+use std::io::Write;
 
-use toolcast_runtime::Server;
+use crate::{Listening, ServeOptions};
 
-use crate::ServeOptions;
-
-pub fn print(server: &Server, address: SocketAddr, options: &ServeOptions) {
+pub fn print(listening: &Listening, options: &ServeOptions) {
+    let (server, address) = (&listening.server, listening.address.to_string());
     let (catalog, url) = (server.catalog(), server.public_url());
     let manifest = &catalog.manifest;
-    let mut connect =
-        format!("claude mcp add --transport http {} {}", manifest.server.name, url.endpoint());
-    if !options.no_auth {
-        connect += &format!(" --header \"Authorization: Bearer $({})\"", token_command(options));
-    }
     let has_tools =
         |product: &str| manifest.tools.iter().any(|tool| tool.operation.product == product);
     let off = manifest
@@ -21,47 +15,46 @@ pub fn print(server: &Server, address: SocketAddr, options: &ServeOptions) {
         .iter()
         .filter(|product| has_tools(&product.name) && !server.is_enabled(&product.name));
     let off: Vec<&str> = off.map(|product| product.title.as_str()).collect();
+    let is_embedded = !options.no_auth && options.outside.issuer.is_none();
     let rows = [
-        ("Endpoint", url.endpoint()),
-        ("Docs", format!("{url}/docs/mcp")),
-        ("Connect", connect),
+        ("Endpoint", Some(url.endpoint())),
+        ("Docs", Some(format!("{url}/docs/mcp"))),
         (
-            "Listening",
-            if url.as_str().ends_with(&address.to_string()) {
-                String::new()
-            } else {
-                address.to_string()
-            },
+            "Connect",
+            Some(format!(
+                "claude mcp add --transport http {} {}",
+                manifest.server.name,
+                url.endpoint()
+            )),
         ),
-        (
-            "Access",
-            if options.no_auth {
-                "open to every program on this machine".into()
-            } else {
-                String::new()
-            },
-        ),
-        ("Not enabled", off.join(", ")),
+        ("Token", is_embedded.then(|| token_command(options))),
+        ("Issuer", options.outside.issuer.clone()),
+        ("Access", options.no_auth.then(|| "open to every program on this machine".into())),
+        ("Listening", (!url.as_str().ends_with(&address)).then_some(address)),
+        ("Not enabled", (!off.is_empty()).then(|| off.join(", "))),
     ];
-    let rows = rows
-        .iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(label, text)| format!("  {label:<12}{text}\n"));
+    let mut text: String = rows
+        .into_iter()
+        .filter_map(|(label, text)| Some(format!("  {label:<12}{}\n", text?)))
+        .collect();
+    if let Some(link) = &listening.owner_link {
+        text += &format!(
+            "\nBefore you connect, choose a password for `owner`. This link works once:\n  {link}\n"
+        );
+    }
     let (title, version, tools) =
         (&manifest.server.title, &manifest.server.version, manifest.tools.len());
-    let plural = if tools == 1 { "" } else { "s" };
-    // A closed standard output is no reason to stop serving.
-    _ = writeln!(
-        std::io::stdout(),
-        "{title} {version} is serving {tools} tool{plural}\n\n{}",
-        rows.collect::<String>()
+    let banner = format!(
+        "{title} {version} is serving {tools} tool{}\n\n{text}\n",
+        if tools == 1 { "" } else { "s" }
     );
+    // A closed standard output is no reason to stop serving.
+    _ = std::io::stdout().write_all(banner.as_bytes());
 }
 
 /// This very program's `token` command, ready for a shell in the same folder.
 fn token_command(options: &ServeOptions) -> String {
     let program = std::env::args().next().unwrap_or_default();
-    let words = [program.as_str(), "token", "--data-dir", &options.data_dir.to_string_lossy()]
-        .map(String::from);
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    shlex::try_join([&program, "token", "--data-dir", &options.store.data_dir.to_string_lossy()])
+        .unwrap_or_default()
 }

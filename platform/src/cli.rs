@@ -1,11 +1,15 @@
 //! The command line of a server, and the pieces from which a larger one is made.
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
-use toolcast_runtime::Builder;
+use toolcast_runtime::{Builder, Clock};
 
-use crate::{ServeOptions, TokenOptions};
+use crate::{
+    ServeOptions,
+    admin::{AdminOptions, admin},
+    token::{TokenOptions, token},
+};
 
 /// The help heading of the options that can also be set in the environment.
 pub(crate) const SETTINGS: &str = "Settings";
@@ -13,24 +17,40 @@ pub(crate) const SETTINGS: &str = "Settings";
 #[derive(Parser)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Whole,
 }
 
-/// The commands that every server has.
+#[derive(Subcommand)]
+enum Whole {
+    /// Run the server
+    Serve(Box<ServeOptions>),
+    #[command(flatten)]
+    Beside(Command),
+}
+
+/// The commands that work beside a running server, on its store.
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Run the server
-    Serve(ServeOptions),
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
+    /// Manage people, organisations, clients, keys and tools
+    Admin(AdminOptions),
 }
 
 impl Command {
-    /// Carries the command out, with the server that `builder` describes.
-    pub async fn run(self, builder: Builder) -> anyhow::Result<()> {
+    /// Carries the command out, and prints what it has to say.
+    pub async fn run(self) -> anyhow::Result<()> {
+        let output = self.output(crate::system_clock()).await?;
+        // A reader such as `head` may have seen enough.
+        _ = writeln!(std::io::stdout(), "{output}");
+        Ok(())
+    }
+
+    /// Carries the command out at the time that `clock` tells, and returns what it has to say.
+    pub async fn output(self, clock: Clock) -> anyhow::Result<String> {
         match self {
-            Self::Serve(options) => crate::serve(builder, options).await,
-            Self::Token(options) => crate::token(options).await,
+            Self::Token(options) => token(options, clock).await,
+            Self::Admin(options) => admin(options, clock).await,
         }
     }
 }
@@ -39,8 +59,10 @@ impl Command {
 pub fn main(builder: Builder) -> ExitCode {
     let server = &builder.manifest().server;
     let command = Cli::command().version(server.version.clone()).about(server.description.clone());
-    let cli: Cli = parse(&server.name, command);
-    run(cli.command.run(builder))
+    match parse::<Cli>(&server.name, command).command {
+        Whole::Serve(options) => run(crate::serve(builder, *options)),
+        Whole::Beside(command) => run(command.run()),
+    }
 }
 
 /// Parses the arguments of the program `name`. Its settings are also read from `NAME_*`

@@ -1,4 +1,5 @@
-//! What every toolcast server shares beyond the runtime: keys, tokens and the command line.
+//! What every toolcast server shares beyond the runtime: a store, an OAuth authorization server,
+//! limits, the egress guard and the command line.
 //!
 //! ```no_run
 //! # fn catalog() -> toolcast_runtime::Catalog { unreachable!() }
@@ -7,14 +8,26 @@
 //! }
 //! ```
 
+mod access;
+mod admin;
 mod banner;
-mod call_log;
+mod cache;
 pub mod cli;
-mod data_folder;
+mod egress;
+mod oauth;
+mod options;
+mod policy;
+mod secret;
 mod serve;
+mod store;
 mod token;
-mod tokens;
+mod web;
 
-pub use cli::main;
-pub use serve::{ServeOptions, serve};
-pub use token::{TokenOptions, token};
+pub use cli::{Command, main};
+pub use egress::AddressPolicy;
+pub use options::ServeOptions;
+pub use serve::{Listening, serve};
+
+fn system_clock() -> toolcast_runtime::Clock {
+    std::sync::Arc::new(jiff::Timestamp::now)
+}

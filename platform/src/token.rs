@@ -1,52 +1,63 @@
 //! The `token` command.
 
-use std::path::PathBuf;
-
+use anyhow::{Result, bail};
 use clap::Args;
-use toolcast_runtime::{Caller, Duration, Organisation};
+use toolcast_runtime::{Clock, Duration};
 
 use crate::{
-    cli::{SETTINGS, Usage},
-    data_folder::DataFolder,
-    tokens::Tokens,
+    access::Issuer,
+    admin::{plain_name, require_known},
+    cli::Usage,
+    store::{Event, KEY_RETENTION_SECS, NewGrant, Store, StoreOptions, SubjectKind},
 };
 
-/// Which token to print.
+/// Which token to make.
 #[derive(Debug, Args)]
 pub struct TokenOptions {
-    /// The organisation that the token acts for
-    #[arg(long, value_name = "NAME", default_value = "default")]
-    pub org: String,
+    /// The organisation that the token acts for, which is created if need be
+    #[arg(long, value_name = "NAME", default_value = "default", value_parser = plain_name)]
+    org: String,
     /// A scope to hold; repeat it for more [default: every scope]
     #[arg(long, value_name = "SCOPE")]
-    pub scope: Vec<String>,
-    /// How long the token works
-    #[arg(long, value_name = "DURATION", default_value = "24h")]
-    pub ttl: Duration,
-    /// Where the server keeps its keys
-    #[arg(long, value_name = "DIR", help_heading = SETTINGS)]
-    pub data_dir: PathBuf,
+    scope: Vec<String>,
+    /// How long the token works, up to 30d
+    #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = life_secs)]
+    ttl: i64,
+    #[command(flatten)]
+    store: StoreOptions,
 }
 
-/// Prints one access token, and nothing else, on standard output.
-pub async fn token(options: TokenOptions) -> anyhow::Result<()> {
-    let (folder, deployment) = DataFolder::open(&options.data_dir)?;
-    if let Some(unknown) = options.scope.iter().find(|scope| !deployment.scopes.contains(scope)) {
-        return Err(Usage(format!(
-            "unknown scope `{unknown}`; this server has: {}",
-            deployment.scopes.join(", ")
-        ))
-        .into());
+/// An access token for the operator, who is whoever can open the store.
+pub async fn token(options: TokenOptions, clock: Clock) -> Result<String> {
+    let (store, deployment) = Store::open(&options.store, clock).await?;
+    if let Some(outside) = &deployment.outside_issuer {
+        bail!(Usage(format!("this server takes tokens only from {outside}")));
     }
-    let caller = Caller {
-        connection: format!("operator:{}", options.org),
-        subject: "operator".into(),
-        organisation: Organisation { id: options.org.clone(), name: options.org },
-        client: "operator".into(),
-        scopes: if options.scope.is_empty() { deployment.scopes } else { options.scope },
-        ..Caller::default()
+    let declared = deployment.scope_names();
+    options.scope.iter().try_for_each(|scope| require_known("scope", scope, &declared))?;
+    let scopes = if options.scope.is_empty() { declared } else { options.scope };
+    let new = NewGrant {
+        kind: SubjectKind::Operator,
+        subject: "operator",
+        organisation_id: &store.ensure_organisation(&options.org).await?.id,
+        client_id: "command-line",
+        client_name: "The token command",
+        scopes: &scopes,
+        life_secs: options.ttl,
     };
-    let url = deployment.public_url.parse().map_err(anyhow::Error::msg)?;
-    println!("{}", Tokens::new(&folder.keys()?, &url)?.issue(&caller, options.ttl)?);
-    Ok(())
+    let grant = store.add_grant(new).await?;
+    store
+        .record(Event::OperatorTokenIssued { connection: &grant.connection, scopes: &scopes })
+        .await?;
+    Issuer::new(store, deployment)?.issue(&grant, scopes, options.ttl).await
+}
+
+/// Reads a token's life from the command line.
+pub fn life_secs(text: &str) -> Result<i64, String> {
+    let secs = i64::try_from(text.parse::<Duration>()?.as_millis() / 1000).unwrap_or(i64::MAX);
+    if (1..=KEY_RETENTION_SECS).contains(&secs) {
+        Ok(secs)
+    } else {
+        Err("expected 1s to 30d".into())
+    }
 }

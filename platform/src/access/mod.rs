@@ -1,0 +1,168 @@
+//! From a bearer token to a caller.
+
+mod issuer;
+mod outside;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+use toolcast_runtime::{Authenticator, BoxFuture, Caller, Denial, Duration};
+
+pub use issuer::{EXCHANGED_SECS, Issuer};
+pub use outside::{Outside, OutsideOptions, verify_with};
+
+use crate::{
+    cache::{self, Cache},
+    cli::SETTINGS,
+    policy::Disabled,
+};
+
+/// How long a checked token is believed. Every revocation takes effect within this.
+const RECHECK_SECS: i64 = 5;
+const CACHED_TOKENS: usize = 20_000;
+const EXPIRED: Denial = Denial::invalid("The access token has expired");
+const NOT_VALID: Denial = Denial::invalid("The access token is not valid");
+const NOT_OURS: Denial = Denial::invalid("The access token is for another server");
+
+/// Limits on a chain of agents that act for one person.
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = SETTINGS)]
+pub struct DelegationLimits {
+    /// How many agents may stand between a person and this server
+    #[arg(long, value_name = "N", default_value = "2")]
+    pub max_delegation_depth: usize,
+    /// How long ago a chain of agents may have begun
+    #[arg(long, value_name = "DURATION", default_value = "10m")]
+    pub max_delegation_age: Duration,
+}
+
+/// RFC 8693's `act` claim: who acts, and on whose behalf in turn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Actor {
+    #[serde(default)]
+    pub sub: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub act: Option<Box<Actor>>,
+}
+
+/// A token that has passed every check of its issuer's.
+pub struct Verified {
+    pub caller: Caller,
+    pub expires_at: i64,
+    /// The chain of agents, and when it began.
+    pub delegation: Option<(Actor, i64)>,
+}
+
+/// What a caller carries for [`Access::exchange`]. It lives only until the token is checked again.
+struct Proof {
+    delegation: Option<(Actor, i64)>,
+    exchanged: Mutex<HashMap<String, String>>,
+}
+
+pub struct Access {
+    issuer: Issuer,
+    outside: Option<Outside>,
+    limits: DelegationLimits,
+    disabled: Disabled,
+    /// Each recently checked token's caller, and the time until which that stands.
+    recent: Cache<(Arc<Caller>, i64)>,
+}
+
+impl Access {
+    pub fn new(
+        issuer: Issuer,
+        outside: Option<Outside>,
+        limits: DelegationLimits,
+        disabled: Disabled,
+    ) -> Self {
+        Self { issuer, outside, limits, disabled, recent: cache::new(CACHED_TOKENS) }
+    }
+
+    /// Makes a revocation that this process has just stored take effect at once.
+    pub fn forget(&self) {
+        self.recent.clear();
+    }
+
+    /// Refuses a chain of agents that is too long or too old.
+    pub fn check_delegation(&self, (actor, began): &(Actor, i64)) -> Result<(), Denial> {
+        let depth = std::iter::successors(Some(actor), |actor| actor.act.as_deref()).count();
+        let age = Duration::from_secs(
+            self.issuer.store.now().saturating_sub(*began).max(0).unsigned_abs(),
+        );
+        if depth > self.limits.max_delegation_depth {
+            return Err(Denial::Forbidden(
+                "delegation_too_deep",
+                "Too many agents stand between the person and this server",
+            ));
+        }
+        if age > self.limits.max_delegation_age {
+            return Err(Denial::Forbidden(
+                "delegation_too_old",
+                "This chain of agents began too long ago",
+            ));
+        }
+        Ok(())
+    }
+
+    async fn check(&self, token: &str, now: i64) -> Result<Arc<Caller>, Denial> {
+        let Verified { mut caller, expires_at, delegation } = match &self.outside {
+            Some(outside) => outside.verify(token, now).await?,
+            None => self.issuer.verify(token).await?.0,
+        };
+        delegation.iter().try_for_each(|chain| self.check_delegation(chain))?;
+        // No call runs on an older check than this one, so the kill switch needs no timer of its own.
+        self.disabled
+            .store(Arc::new(self.issuer.store.disabled_tools().await.map_err(unavailable)?));
+        caller.proof = Some(Arc::new(Proof { delegation, exchanged: Mutex::default() }));
+        let caller = Arc::new(caller);
+        self.recent.insert(token.into(), (caller.clone(), expires_at.min(now + RECHECK_SECS)));
+        Ok(caller)
+    }
+}
+
+impl Authenticator for Access {
+    fn authenticate<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Result<Arc<Caller>, Denial>> {
+        let now = self.issuer.store.now();
+        match self.recent.get(token).filter(|(_, until)| now < *until) {
+            Some((caller, _)) => Box::pin(std::future::ready(Ok(caller))),
+            None => Box::pin(self.check(token, now)),
+        }
+    }
+
+    fn exchange<'a>(
+        &'a self,
+        caller: &'a Caller,
+        audience: &'a str,
+    ) -> BoxFuture<'a, toolcast_runtime::Result<String>> {
+        Box::pin(async move {
+            let proof = caller.proof.as_deref().and_then(|proof| proof.downcast_ref::<Proof>());
+            let proof = proof.ok_or_else(|| {
+                toolcast_runtime::Error::internal("the caller came from another authenticator")
+            })?;
+            let exchanged = || proof.exchanged.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(token) = exchanged().get(audience) {
+                return Ok(token.clone());
+            }
+            let mut claims = self.issuer.claims(caller, EXCHANGED_SECS);
+            claims.delegate(self.issuer.url.endpoint(), audience, proof.delegation.clone());
+            let token =
+                self.issuer.sign(&claims).await.map_err(toolcast_runtime::Error::internal)?;
+            exchanged().insert(audience.into(), token.clone());
+            Ok(token)
+        })
+    }
+
+    fn issuer(&self) -> &str {
+        self.outside.as_ref().map_or(self.issuer.url.as_str(), Outside::issuer)
+    }
+}
+
+/// A check that cannot be made fails closed.
+fn unavailable(error: anyhow::Error) -> Denial {
+    tracing::error!(cause = format!("{error:#}"), "cannot check a token");
+    Denial::Unavailable
+}

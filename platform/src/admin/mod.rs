@@ -1,0 +1,199 @@
+//! The `admin` command. It works on the store, so a running server sees each change within seconds.
+
+mod clients;
+mod people;
+
+use anyhow::{Result, bail};
+use clap::{Args, Subcommand};
+use toolcast_runtime::{Clock, Organisation};
+
+use crate::{
+    access::Issuer,
+    cli::Usage,
+    store::{Event, Store, StoreOptions},
+};
+
+/// What to change or show, and in which store.
+#[derive(Debug, Args)]
+pub struct AdminOptions {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    store: StoreOptions,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// People who can sign in
+    #[command(subcommand)]
+    People(people::People),
+    /// Organisations, which own the data
+    #[command(subcommand, visible_alias = "orgs")]
+    Organisations(people::Organisations),
+    /// Who is in which organisation, with which permissions
+    #[command(subcommand)]
+    Members(people::Members),
+    /// OAuth clients
+    #[command(subcommand)]
+    Clients(clients::Clients),
+    /// Each subject's link to a client in an organisation
+    #[command(subcommand)]
+    Connections(clients::Connections),
+    /// The keys that sign tokens
+    #[command(subcommand)]
+    Keys(Keys),
+    /// Switch tools off and on, with no restart
+    #[command(subcommand)]
+    Tools(Tools),
+    /// Show the latest security events
+    Events {
+        /// How many
+        #[arg(long, default_value = "50")]
+        limit: u32,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+enum Keys {
+    /// Show the keys
+    List,
+    /// Sign with a new key from now on
+    Rotate {
+        /// Also refuse every access token that an earlier key signed
+        #[arg(long)]
+        revoke: bool,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+enum Tools {
+    /// Show each tool's state
+    List,
+    /// Refuse calls of a tool, and of the resource that serves its answer
+    Disable {
+        /// The tool's name
+        name: String,
+    },
+    /// Serve a tool again
+    Enable {
+        /// The tool's name
+        name: String,
+    },
+}
+
+/// Carries out an `admin` command, and returns what it has to say.
+pub async fn admin(options: AdminOptions, clock: Clock) -> Result<String> {
+    let (store, deployment) = Store::open(&options.store, clock).await?;
+    let issuer = Issuer::new(store, deployment)?;
+    let store = &issuer.store;
+    let is_about_tokens =
+        !matches!(options.command, Command::Keys(_) | Command::Tools(_) | Command::Events { .. });
+    if let Some(outside) = issuer.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens) {
+        bail!(Usage(format!("this server's people and clients are managed at {outside}")));
+    }
+    match options.command {
+        Command::People(command) => people::people(&issuer, command).await,
+        Command::Organisations(command) => people::organisations(store, command).await,
+        Command::Members(command) => people::members(&issuer, command).await,
+        Command::Clients(command) => clients::clients(&issuer, command).await,
+        Command::Connections(command) => clients::connections(store, command).await,
+        Command::Keys(command) => keys(store, command).await,
+        Command::Tools(command) => tools(&issuer, command).await,
+        Command::Events { limit } => {
+            let events = store.events(limit.into()).await?.into_iter().rev();
+            Ok(table(
+                ["TIME", "EVENT", "DETAILS"],
+                events.map(|(at, kind, details)| [time(at), kind, details]),
+            ))
+        }
+    }
+}
+
+async fn keys(store: &Store, command: Keys) -> Result<String> {
+    let Keys::Rotate { revoke } = command else {
+        let state = |retired: Option<i64>| {
+            retired.map_or("signing".into(), |at| format!("retired {}", time(at)))
+        };
+        let rows = store
+            .key_history()
+            .await?
+            .into_iter()
+            .map(|(id, made, retired)| [id, time(made), state(retired)]);
+        return Ok(table(["KEY", "MADE", "STATE"], rows));
+    };
+    let key = store.rotate_key().await?.id;
+    if revoke {
+        store.delete_keys_retired_by(i64::MAX).await?;
+    }
+    store.record(Event::KeyRotated { key: &key, revoked_others: revoke }).await?;
+    Ok(format!(
+        "Signing with {key}. Access tokens from earlier keys {}.",
+        if revoke { "are refused" } else { "work until they expire" }
+    ))
+}
+
+async fn tools(issuer: &Issuer, command: Tools) -> Result<String> {
+    let (store, declared) = (&issuer.store, &issuer.deployment.tools);
+    let disabled = store.disabled_tools().await?;
+    let (name, enabled) = match command {
+        Tools::Disable { name } => (name, false),
+        Tools::Enable { name } => (name, true),
+        Tools::List => {
+            let state = |name| if disabled.contains(name) { "disabled" } else { "enabled" };
+            return Ok(table(
+                ["TOOL", "STATE"],
+                declared.iter().map(|name| [name.clone(), state(name).into()]),
+            ));
+        }
+    };
+    if !disabled.contains(&name) {
+        require_known("tool", &name, declared)?;
+    }
+    store.set_tool_disabled(&name, !enabled).await?;
+    store.record(Event::ToolSwitched { tool: &name, enabled }).await?;
+    Ok(format!("{name} is {}.", if enabled { "enabled" } else { "disabled" }))
+}
+
+/// Refuses a name that is not one of `known`, and lists those.
+pub fn require_known(what: &str, name: &str, known: &[String]) -> Result<()> {
+    if !known.iter().any(|candidate| candidate == name) {
+        let choices = if known.is_empty() { "none".into() } else { known.join(", ") };
+        bail!(Usage(format!("unknown {what} `{name}`; this server has: {choices}")));
+    }
+    Ok(())
+}
+
+/// Reads a login or a name from the command line.
+pub fn plain_name(text: &str) -> Result<String, &'static str> {
+    let name = text.trim();
+    let is_plain = (1..=200).contains(&name.chars().count()) && !name.contains(char::is_control);
+    is_plain.then(|| name.into()).ok_or("use 1 to 200 characters on one line")
+}
+
+async fn organisation(store: &Store, name: &str) -> Result<Organisation> {
+    let all = store.organisations().await?;
+    require_known(
+        "organisation",
+        name,
+        &Vec::from_iter(all.iter().map(|organisation| organisation.name.clone())),
+    )?;
+    Ok(all.into_iter().find(|organisation| organisation.name == name).unwrap_or_default())
+}
+
+fn time(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
+}
+
+fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let rows: Vec<[String; N]> = [heading.map(String::from)].into_iter().chain(rows).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let line = |row: &[String; N]| {
+        row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,188 @@
+//! People, organisations and what each person may do in each.
+
+use std::fmt;
+
+use anyhow::Result;
+use toolcast_runtime::{Organisation, manifest::Scope};
+
+use super::{Store, new_id, words};
+
+/// The login and the organisation that a first start creates.
+const OWNER: &str = "owner";
+const FIRST_ORGANISATION: &str = "default";
+
+#[derive(Clone, Debug)]
+pub struct Person {
+    pub id: String,
+    pub login: String,
+    pub password_hash: Option<String>,
+}
+
+pub(super) type PersonRow = (String, String, Option<String>);
+
+impl From<PersonRow> for Person {
+    fn from((id, login, password_hash): PersonRow) -> Self {
+        Self { id, login, password_hash }
+    }
+}
+
+#[derive(Debug)]
+pub struct Membership {
+    pub organisation: Organisation,
+    pub permissions: Permissions,
+}
+
+/// What a member may do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Permissions {
+    /// Everything, including what a later catalog adds.
+    All,
+    Only(Vec<String>),
+}
+
+impl Permissions {
+    /// The permission that every member has.
+    pub const MEMBERSHIP: &str = "membership";
+
+    pub(super) fn parse(text: &str) -> Self {
+        if text == "*" { Self::All } else { Self::Only(words(text)) }
+    }
+
+    /// The permission behind a scope: the one that it names, or else its own name.
+    pub fn needed_for(scope: &Scope) -> &str {
+        scope.permission.as_deref().unwrap_or(&scope.name)
+    }
+
+    pub fn allow(&self, scope: &Scope) -> bool {
+        let needed = Self::needed_for(scope);
+        match self {
+            Self::All => true,
+            Self::Only(held) => {
+                needed == Self::MEMBERSHIP || held.iter().any(|permission| permission == needed)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Permissions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => f.write_str("*"),
+            Self::Only(held) => f.write_str(&held.join(" ")),
+        }
+    }
+}
+
+impl Store {
+    /// The owner, who is created on a store's first start and never again.
+    pub async fn owner(&self) -> Result<Option<Person>> {
+        if self.setting("owner").await?.is_none() {
+            let (id, organisation) =
+                (new_id(), self.ensure_organisation(FIRST_ORGANISATION).await?);
+            let mut transaction = self.pool.begin().await?;
+            const CLAIM: &str = "INSERT INTO settings VALUES ('owner', $1) ON CONFLICT DO NOTHING";
+            if sqlx::query(CLAIM).bind(&id).execute(&mut *transaction).await?.rows_affected() == 1 {
+                sqlx::query("INSERT INTO people (id, login) VALUES ($1, $2)")
+                    .bind(&id)
+                    .bind(OWNER)
+                    .execute(&mut *transaction)
+                    .await?;
+                sqlx::query("INSERT INTO memberships VALUES ($1, $2, '*')")
+                    .bind(&id)
+                    .bind(organisation.id)
+                    .execute(&mut *transaction)
+                    .await?;
+            }
+            transaction.commit().await?;
+        }
+        const FIND: &str = "SELECT id, login, password_hash FROM people JOIN settings ON value = id AND name = 'owner'";
+        Ok(sqlx::query_as::<_, PersonRow>(FIND).fetch_optional(&self.pool).await?.map(Person::from))
+    }
+
+    /// Adds a person with no password. `None` if the login is taken. Logins ignore case.
+    pub async fn add_person(&self, login: &str) -> Result<Option<Person>> {
+        let person = Person { id: new_id(), login: login.to_lowercase(), password_hash: None };
+        const INSERT: &str =
+            "INSERT INTO people (id, login) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        let added =
+            sqlx::query(INSERT).bind(&person.id).bind(&person.login).execute(&self.pool).await?;
+        Ok((added.rows_affected() == 1).then_some(person))
+    }
+
+    pub async fn person(&self, login: &str) -> Result<Option<Person>> {
+        let query = sqlx::query_as::<_, PersonRow>(
+            "SELECT id, login, password_hash FROM people WHERE login = $1",
+        );
+        Ok(query.bind(login.to_lowercase()).fetch_optional(&self.pool).await?.map(Person::from))
+    }
+
+    pub async fn people(&self) -> Result<Vec<Person>> {
+        let query = sqlx::query_as::<_, PersonRow>(
+            "SELECT id, login, password_hash FROM people ORDER BY login",
+        );
+        Ok(query.fetch_all(&self.pool).await?.into_iter().map(Person::from).collect())
+    }
+
+    /// Their memberships and sessions go too, which ends every token of theirs.
+    pub async fn remove_person(&self, person: &Person) -> Result<()> {
+        sqlx::query("DELETE FROM people WHERE id = $1")
+            .bind(&person.id)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn ensure_organisation(&self, name: &str) -> Result<Organisation> {
+        const UPSERT: &str = "INSERT INTO organisations VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $2 RETURNING id";
+        let id =
+            sqlx::query_scalar(UPSERT).bind(new_id()).bind(name).fetch_all(&self.pool).await?.pop();
+        Ok(Organisation { id: id.unwrap_or_default(), name: name.into() })
+    }
+
+    pub async fn organisations(&self) -> Result<Vec<Organisation>> {
+        let rows = sqlx::query_as("SELECT id, name FROM organisations ORDER BY name")
+            .fetch_all(&self.pool)
+            .await?;
+        Ok(rows.into_iter().map(|(id, name)| Organisation { id, name }).collect())
+    }
+
+    /// Makes the person a member with exactly these permissions.
+    pub async fn set_membership(
+        &self,
+        person: &Person,
+        organisation: &Organisation,
+        permissions: &Permissions,
+    ) -> Result<()> {
+        const UPSERT: &str = "INSERT INTO memberships VALUES ($1, $2, $3) ON CONFLICT (person_id, organisation_id) DO UPDATE SET permissions = $3";
+        sqlx::query(UPSERT)
+            .bind(&person.id)
+            .bind(&organisation.id)
+            .bind(permissions.to_string())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// Whether there was one.
+    pub async fn remove_membership(
+        &self,
+        person: &Person,
+        organisation: &Organisation,
+    ) -> Result<bool> {
+        let query =
+            sqlx::query("DELETE FROM memberships WHERE person_id = $1 AND organisation_id = $2");
+        Ok(query.bind(&person.id).bind(&organisation.id).execute(&self.pool).await?.rows_affected()
+            == 1)
+    }
+
+    pub async fn memberships(&self, person: &Person) -> Result<Vec<Membership>> {
+        const FIND: &str = "SELECT id, name, permissions FROM memberships JOIN organisations ON id = organisation_id
+            WHERE person_id = $1 ORDER BY name";
+        let rows: Vec<(String, String, String)> =
+            sqlx::query_as(FIND).bind(&person.id).fetch_all(&self.pool).await?;
+        Ok(Vec::from_iter(rows.into_iter().map(|(id, name, permissions)| Membership {
+            organisation: Organisation { id, name },
+            permissions: Permissions::parse(&permissions),
+        })))
+    }
+}

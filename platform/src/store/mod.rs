@@ -1,0 +1,168 @@
+//! The database. Each query is written once, for SQLite and PostgreSQL alike.
+
+mod clients;
+mod directory;
+mod events;
+mod folder;
+mod grants;
+mod keys;
+mod sessions;
+mod settings;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use sqlx::{
+    AnyPool, SqlSafeStr,
+    any::AnyPoolOptions,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
+};
+use toolcast_runtime::Clock;
+
+pub use clients::{Client, ClientProof, Service};
+pub use directory::{Membership, Permissions, Person};
+pub use events::Event;
+pub use grants::{Grant, NewGrant, PkceCode, SubjectKind};
+pub use keys::KEY_RETENTION_SECS;
+pub use settings::Deployment;
+
+use crate::{
+    cli::{SETTINGS, Usage},
+    secret::Vault,
+};
+use folder::Folder;
+
+/// Released migrations never change; a later schema adds one.
+const MIGRATIONS: [(&str, &str); 1] = [("access", include_str!("../../migrations/1_access.sql"))];
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Where a server's data is.
+#[derive(Clone, Debug, Args)]
+pub struct StoreOptions {
+    /// Where the server keeps its database and its master key
+    #[arg(long, value_name = "DIR", global = true, required = false, help_heading = SETTINGS)]
+    pub data_dir: PathBuf,
+    /// A postgres:// URL, in place of SQLite in the data folder
+    #[arg(long, value_name = "URL", global = true, help_heading = SETTINGS)]
+    pub database_url: Option<String>,
+    /// The key that encrypts stored secrets [default: master.key in the data folder]
+    #[arg(long, value_name = "FILE", global = true, help_heading = SETTINGS)]
+    pub master_key_file: Option<PathBuf>,
+}
+
+/// An open database, with the key to its secrets and the clock for its times.
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    vault: Arc<Vault>,
+    clock: Clock,
+}
+
+impl Store {
+    /// Opens the store for a server, creating and migrating it as needed.
+    pub async fn create(options: &StoreOptions, clock: Clock) -> Result<Self> {
+        let folder = Folder::lock(&options.data_dir)?;
+        let vault = folder.vault(options.master_key_file.as_deref())?;
+        let store = Self::connect(&folder, options.database_url.clone(), vault, clock).await?;
+        folder.remember_url(&store.vault, options.database_url.as_deref())?;
+        Ok(store)
+    }
+
+    /// Opens the store that a server has used, for a command that works beside it.
+    pub async fn open(options: &StoreOptions, clock: Clock) -> Result<(Self, Deployment)> {
+        let unused = || {
+            Usage(format!(
+                "no server has used {}; start one, or name its folder with --data-dir",
+                options.data_dir.display()
+            ))
+        };
+        if !Folder::is_used(&options.data_dir) && options.database_url.is_none() {
+            bail!(unused());
+        }
+        let folder = Folder::lock(&options.data_dir)?;
+        let vault = folder.vault(options.master_key_file.as_deref())?;
+        let url = options
+            .database_url
+            .clone()
+            .map_or_else(|| folder.remembered_url(&vault), |url| Ok(Some(url)))?;
+        let store = Self::connect(&folder, url, vault, clock).await?;
+        let deployment = store.deployment().await?.ok_or_else(unused)?;
+        Ok((store, deployment))
+    }
+
+    async fn connect(
+        folder: &Folder,
+        url: Option<String>,
+        vault: Vault,
+        clock: Clock,
+    ) -> Result<Self> {
+        if url
+            .as_ref()
+            .is_some_and(|url| !url.starts_with("postgres://") && !url.starts_with("postgresql://"))
+        {
+            bail!(Usage("--database-url must start with postgres://".into()));
+        }
+        sqlx::any::install_default_drivers();
+        let is_sqlite = url.is_none();
+        let url = url.map_or_else(|| folder.sqlite_url(), Ok)?;
+        let pool = AnyPoolOptions::new()
+            .acquire_timeout(CONNECT_TIMEOUT)
+            .connect(&url)
+            .await
+            .context("cannot open the database")?;
+        if is_sqlite {
+            sqlx::raw_sql("PRAGMA journal_mode = WAL")
+                .execute(&pool)
+                .await
+                .context("cannot open the database")?;
+        }
+        migrate(&pool).await?;
+        let store = Self { pool, vault: Arc::new(vault), clock };
+        // This fails under the wrong master key, before anything is written with it.
+        store.sealing_secret().await?;
+        Ok(store)
+    }
+
+    /// The time, in Unix seconds.
+    pub fn now(&self) -> i64 {
+        (self.clock)().as_second()
+    }
+
+    /// Deletes what has expired. Queries ignore it anyway, so this only frees space.
+    pub async fn sweep(&self) -> Result<()> {
+        const EXPIRED: [&str; 6] = [
+            "DELETE FROM password_links WHERE expires_at <= $1",
+            "DELETE FROM sessions WHERE expires_at <= $1",
+            "DELETE FROM throttles WHERE expires_at <= $1",
+            "DELETE FROM clients WHERE expires_at <= $1",
+            "DELETE FROM vouchers WHERE expires_at <= $1",
+            "DELETE FROM grants WHERE expires_at <= $1",
+        ];
+        for statement in EXPIRED {
+            sqlx::query(statement).bind(self.now()).execute(&self.pool).await?;
+        }
+        self.delete_keys_retired_by(self.now() - KEY_RETENTION_SECS).await
+    }
+}
+
+async fn migrate(pool: &AnyPool) -> Result<()> {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|((name, sql), version)| {
+        Migration::new(version, (*name).into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    match Migrator::with_migrations(migrations.collect()).run(pool).await {
+        Err(MigrateError::VersionMissing(_)) => bail!(
+            "this store was written by a newer release; run that release, or restore a backup"
+        ),
+        outcome => outcome.context("cannot bring the database up to date"),
+    }
+}
+
+fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
+}
+
+/// The items of a list that is separated by spaces.
+pub fn words(list: &str) -> Vec<String> {
+    list.split_whitespace().map(String::from).collect()
+}

@@ -1,0 +1,115 @@
+//! Signing in: browser sessions, links that set a password, and throttles.
+
+use anyhow::Result;
+
+use super::{Person, Store, directory::PersonRow};
+use crate::secret;
+
+const SESSION_SECS: i64 = 12 * 3600;
+const LINK_SECS: i64 = 24 * 3600;
+
+impl Store {
+    /// The secret of a new session.
+    pub async fn start_session(&self, person: &Person) -> Result<String> {
+        let secret = secret::random();
+        let query = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3)");
+        query
+            .bind(secret::hash(&secret))
+            .bind(&person.id)
+            .bind(self.now() + SESSION_SECS)
+            .execute(&self.pool)
+            .await?;
+        Ok(secret)
+    }
+
+    pub async fn session(&self, secret: &str) -> Result<Option<Person>> {
+        const FIND: &str = "SELECT id, login, password_hash FROM sessions JOIN people ON id = person_id WHERE hash = $1 AND expires_at > $2";
+        self.holder(FIND, secret).await
+    }
+
+    pub async fn end_session(&self, secret: &str) -> Result<()> {
+        sqlx::query("DELETE FROM sessions WHERE hash = $1")
+            .bind(secret::hash(secret))
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// The secret of a link that sets this person's password once. It replaces any earlier one.
+    pub async fn new_password_link(&self, person: &Person) -> Result<String> {
+        const UPSERT: &str = "INSERT INTO password_links VALUES ($1, $2, $3) ON CONFLICT (person_id) DO UPDATE SET hash = $2, expires_at = $3";
+        let secret = secret::random();
+        sqlx::query(UPSERT)
+            .bind(&person.id)
+            .bind(secret::hash(&secret))
+            .bind(self.now() + LINK_SECS)
+            .execute(&self.pool)
+            .await?;
+        Ok(secret)
+    }
+
+    pub async fn password_link(&self, secret: &str) -> Result<Option<Person>> {
+        const FIND: &str = "SELECT id, login, password_hash FROM password_links JOIN people ON id = person_id WHERE hash = $1 AND expires_at > $2";
+        self.holder(FIND, secret).await
+    }
+
+    /// Spends the link and ends the person's sessions. `false` if it was spent meanwhile.
+    pub async fn set_password(
+        &self,
+        person: &Person,
+        link: &str,
+        password_hash: &str,
+    ) -> Result<bool> {
+        let mut transaction = self.pool.begin().await?;
+        let spend = sqlx::query("DELETE FROM password_links WHERE hash = $1 AND person_id = $2");
+        if spend
+            .bind(secret::hash(link))
+            .bind(&person.id)
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+            == 0
+        {
+            return Ok(false);
+        }
+        let set = sqlx::query("UPDATE people SET password_hash = $2 WHERE id = $1");
+        set.bind(&person.id).bind(password_hash).execute(&mut *transaction).await?;
+        sqlx::query("DELETE FROM sessions WHERE person_id = $1")
+            .bind(&person.id)
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// Counts an attempt at `what`. Past `limit` in one window, gives the seconds until the next.
+    pub async fn throttle(&self, what: &str, limit: i64, window_secs: i64) -> Result<Option<i64>> {
+        const COUNT: &str =
+            "INSERT INTO throttles VALUES ($1, 1, $3) ON CONFLICT (hash) DO UPDATE SET
+            attempts = CASE WHEN throttles.expires_at > $2 THEN throttles.attempts + 1 ELSE 1 END,
+            expires_at = CASE WHEN throttles.expires_at > $2 THEN throttles.expires_at ELSE $3 END
+            RETURNING attempts, expires_at";
+        let now = self.now();
+        let query = sqlx::query_as::<_, (i64, i64)>(COUNT)
+            .bind(secret::hash(what))
+            .bind(now)
+            .bind(now + window_secs);
+        let counted = query.fetch_all(&self.pool).await?.pop();
+        Ok(counted.filter(|(attempts, _)| *attempts > limit).map(|(_, until)| until - now))
+    }
+
+    /// Takes back an attempt that turned out to be legitimate.
+    pub async fn forgive(&self, what: &str) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE throttles SET attempts = attempts - 1 WHERE hash = $1 AND attempts > 0",
+        );
+        query.bind(secret::hash(what)).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    async fn holder(&self, query: &'static str, secret: &str) -> Result<Option<Person>> {
+        let query =
+            sqlx::query_as::<_, PersonRow>(query).bind(secret::hash(secret)).bind(self.now());
+        Ok(query.fetch_optional(&self.pool).await?.map(Person::from))
+    }
+}

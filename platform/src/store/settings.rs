@@ -1,0 +1,108 @@
+//! What a server records about itself, and the operator's switches.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use toolcast_runtime::{
+    PublicUrl,
+    manifest::{Manifest, Scope},
+};
+
+use super::Store;
+use crate::secret;
+
+/// What the server last started as. With it, `token` and `admin` need no catalog.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Deployment {
+    pub name: String,
+    pub title: String,
+    pub public_url: String,
+    /// The outside authorization server, if there is one.
+    pub outside_issuer: Option<String>,
+    pub scopes: Vec<Scope>,
+    pub tools: Vec<String>,
+}
+
+impl Deployment {
+    pub fn new(manifest: &Manifest, url: &PublicUrl, outside_issuer: Option<String>) -> Self {
+        Self {
+            name: manifest.server.name.clone(),
+            title: manifest.server.title.clone(),
+            public_url: url.to_string(),
+            outside_issuer,
+            scopes: manifest.scopes.clone(),
+            tools: manifest.tools.iter().map(|tool| tool.operation.name.clone()).collect(),
+        }
+    }
+
+    pub fn url(&self) -> Result<PublicUrl> {
+        self.public_url.parse().map_err(anyhow::Error::msg)
+    }
+
+    pub fn scope(&self, name: &str) -> Option<&Scope> {
+        self.scopes.iter().find(|scope| scope.name == name)
+    }
+
+    pub fn scope_names(&self) -> Vec<String> {
+        self.scopes.iter().map(|scope| scope.name.clone()).collect()
+    }
+
+    pub fn first_scopes(&self) -> Vec<String> {
+        self.scopes.iter().filter(|scope| scope.first).map(|scope| scope.name.clone()).collect()
+    }
+}
+
+impl Store {
+    pub async fn deployment(&self) -> Result<Option<Deployment>> {
+        Ok(self.setting("deployment").await?.map(|json| serde_json::from_str(&json)).transpose()?)
+    }
+
+    pub async fn record_deployment(&self, deployment: &Deployment) -> Result<()> {
+        let json = serde_json::to_string(deployment)?;
+        if self.setting("deployment").await?.as_ref() != Some(&json) {
+            const UPSERT: &str = "INSERT INTO settings VALUES ('deployment', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
+            sqlx::query(UPSERT).bind(json).execute(&self.pool).await?;
+        }
+        Ok(())
+    }
+
+    /// The key for task ids and request state, which every replica shares.
+    pub async fn sealing_secret(&self) -> Result<Vec<u8>> {
+        loop {
+            if let Some(encrypted) = self.setting("sealing_secret").await? {
+                return self.vault.decrypt(&encrypted);
+            }
+            const INSERT: &str =
+                "INSERT INTO settings VALUES ('sealing_secret', $1) ON CONFLICT DO NOTHING";
+            sqlx::query(INSERT)
+                .bind(self.vault.encrypt(secret::random().as_bytes())?)
+                .execute(&self.pool)
+                .await?;
+        }
+    }
+
+    pub(super) async fn setting(&self, name: &str) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT value FROM settings WHERE name = $1")
+            .bind(name)
+            .fetch_optional(&self.pool)
+            .await?)
+    }
+
+    pub async fn disabled_tools(&self) -> Result<HashSet<String>> {
+        Ok(sqlx::query_scalar("SELECT name FROM disabled_tools")
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .collect())
+    }
+
+    pub async fn set_tool_disabled(&self, name: &str, disabled: bool) -> Result<()> {
+        let statement = match disabled {
+            true => "INSERT INTO disabled_tools VALUES ($1) ON CONFLICT DO NOTHING",
+            false => "DELETE FROM disabled_tools WHERE name = $1",
+        };
+        sqlx::query(statement).bind(name).execute(&self.pool).await?;
+        Ok(())
+    }
+}
