@@ -14,8 +14,9 @@ use crate::Error;
 
 const MAX_FAULTS: usize = 20;
 const MAX_NAME: usize = 80;
-/// The validator gathers every error before it yields one, so larger arguments get only the first.
-const MAX_VALUES: usize = 10_000;
+/// The validator gathers every error before it yields one, which takes a gigabyte for a 4 MiB
+/// list of wrong items. Arguments with more values than this are refused without the details.
+const MAX_VALUES: usize = 100_000;
 
 #[derive(Serialize)]
 struct Fault {
@@ -25,12 +26,14 @@ struct Fault {
 }
 
 pub fn explain(validator: &Validator, shapes: &Shapes, value: &Value) -> Error {
+    if count_values(value) > MAX_VALUES {
+        return invalid_field(
+            "",
+            "does not fit the schema, and holds too many values to say where",
+        );
+    }
     let mut faults: Vec<Fault> = Vec::new();
-    let errors = match count_values(value) {
-        ..=MAX_VALUES => Vec::from_iter(validator.iter_errors(value)),
-        _ => Vec::from_iter(validator.validate(value).err()),
-    };
-    for fault in errors.iter().flat_map(|error| faults_of(error, shapes)) {
+    for fault in validator.iter_errors(value).flat_map(|error| faults_of(&error, shapes)) {
         // A second complaint about one value only repeats the first in other words.
         if faults.iter().all(|earlier| earlier.field != fault.field) {
             faults.push(fault);

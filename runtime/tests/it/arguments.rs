@@ -154,7 +154,7 @@ async fn every_bad_field_is_named_at_once_and_no_value_is_echoed() {
 #[tokio::test]
 async fn the_explanation_of_a_huge_input_stays_small() {
     let running = start().await;
-    for (items, faults) in [(100, 20), (500_000, 1)] {
+    for (items, faults) in [(100, 20), (100_000, 1)] {
         let failure =
             running.client().call("shapes", json!({ "boxes": vec![0; items] })).await.failure();
         assert_eq!(each(&failure["fields"], "field").len(), faults);

@@ -10,15 +10,15 @@ use crate::{
 
 #[tokio::test]
 async fn results_and_errors_both_fit_the_published_output_schema() {
-    let tree =
-        json!({ "type": "object", "properties": { "up": { "$ref": "#" } }, "required": ["id"] });
+    let fields = json!({ "id": { "type": "integer" }, "up": { "$ref": "#" }, "of": { "$ref": "#/properties/id" } });
+    let tree = json!({ "type": "object", "properties": fields, "required": ["id"] });
     for (output, good, bad) in [
         (json!({ "id": "integer" }), json!({ "id": 1 }), json!({ "id": "1" })),
         (json!(["integer"]), json!([1, 2]), json!(["1"])),
         (json!("string"), json!("text"), json!(5)),
         (
             json!({ "schema": tree }),
-            json!({ "id": 1, "up": { "id": 2 } }),
+            json!({ "id": 1, "up": { "id": 2 }, "of": 3 }),
             json!({ "id": 1, "up": {} }),
         ),
     ] {
