@@ -16,6 +16,7 @@ pub fn print(listening: &Listening, options: &ServeOptions) {
         .filter(|product| has_tools(&product.name) && !server.is_enabled(&product.name));
     let off: Vec<&str> = off.map(|product| product.title.as_str()).collect();
     let is_embedded = !options.no_auth && options.outside.issuer.is_none();
+    let is_exposed = !url.is_loopback() && url.as_str().starts_with("http:");
     let rows = [
         ("Endpoint", Some(url.endpoint())),
         ("Docs", Some(format!("{url}/docs/mcp"))),
@@ -31,6 +32,12 @@ pub fn print(listening: &Listening, options: &ServeOptions) {
         ("Issuer", options.outside.issuer.clone()),
         ("Access", options.no_auth.then(|| "open to every program on this machine".into())),
         ("Listening", (!url.as_str().ends_with(&address)).then_some(address)),
+        (
+            "Warning",
+            is_exposed.then(|| {
+                "tokens will cross the network unencrypted; give an https --public-url".into()
+            }),
+        ),
         ("Not enabled", (!off.is_empty()).then(|| off.join(", "))),
     ];
     let mut text: String = rows

@@ -14,6 +14,7 @@ mod banner;
 mod cache;
 pub mod cli;
 mod egress;
+mod jwt;
 mod oauth;
 mod options;
 mod policy;

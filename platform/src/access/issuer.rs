@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use toolcast_runtime::{Caller, Denial, PublicUrl, manifest::RuntimeCode};
 
-use super::{Actor, EXPIRED, NOT_OURS, NOT_VALID, Verified, unavailable, verify_with};
+use super::{Actor, Delegation, EXPIRED, NOT_OURS, NOT_VALID, Verified, unavailable};
 use crate::store::{Deployment, Grant, Store, SubjectKind, words};
 
 /// The life of a token that is made for another service.
@@ -53,15 +53,15 @@ pub struct Claims {
 
 impl Claims {
     /// Addresses the token to `audience`, with `actor` at the head of the `earlier` chain.
-    pub fn delegate(&mut self, actor: String, audience: &str, earlier: Option<(Actor, i64)>) {
-        let (earlier, began) = earlier.unzip();
+    pub fn delegate(&mut self, actor: String, audience: &str, earlier: Option<Delegation>) {
+        let (earlier, began) = earlier.map(|chain| (chain.actor, chain.began)).unzip();
         self.aud = audience.into();
         self.act = Some(Actor { sub: actor, act: earlier.map(Box::new) });
         self.delegated_at = Some(began.unwrap_or(self.iat));
     }
 
-    pub fn delegation(&self) -> Option<(Actor, i64)> {
-        self.act.clone().zip(self.delegated_at)
+    pub fn delegation(&self) -> Option<Delegation> {
+        Some(Delegation { actor: self.act.clone()?, began: self.delegated_at? })
     }
 }
 
@@ -111,8 +111,10 @@ impl Issuer {
 
     /// Checks a token for this server, and that its grant still stands.
     pub async fn verify(&self, token: &str) -> Result<(Verified, Claims), Denial> {
+        // What is not even a JWT costs no query.
+        jsonwebtoken::decode_header(token).map_err(|_| NOT_VALID)?;
         let keys = self.store.public_keys().await.map_err(unavailable)?;
-        let claims: Claims = verify_with(&keys, token).ok_or(NOT_VALID)?;
+        let claims: Claims = keys.verify(token).ok_or(NOT_VALID)?;
         if claims.iss != self.url.as_str() || claims.aud != self.url.endpoint() {
             return Err(NOT_OURS);
         }
@@ -127,7 +129,7 @@ impl Issuer {
         let grant = grant.filter(|grant| !grant.is_revoked).ok_or(REVOKED)?;
         let permissions = grant.permissions.as_ref().ok_or(ACCESS_LOST)?;
         let is_allowed = |scope: &String| {
-            self.deployment.scope(scope).is_none_or(|scope| permissions.allow(scope))
+            self.deployment.scope(scope).is_some_and(|scope| permissions.allow(scope))
         };
         let (scopes, withdrawn) = words(&claims.scope).into_iter().partition(is_allowed);
         let caller =

@@ -1,5 +1,6 @@
 //! From a bearer token to a caller.
 
+mod delegation;
 mod issuer;
 mod outside;
 
@@ -8,16 +9,14 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use clap::Args;
-use serde::{Deserialize, Serialize};
-use toolcast_runtime::{Authenticator, BoxFuture, Caller, Denial, Duration};
+use toolcast_runtime::{Authenticator, BoxFuture, Caller, Denial};
 
+pub use delegation::{Actor, Delegation, DelegationLimits};
 pub use issuer::{EXCHANGED_SECS, Issuer};
-pub use outside::{Outside, OutsideOptions, verify_with};
+pub use outside::{Outside, OutsideOptions};
 
 use crate::{
     cache::{self, Cache},
-    cli::SETTINGS,
     policy::Disabled,
 };
 
@@ -28,45 +27,24 @@ const EXPIRED: Denial = Denial::invalid("The access token has expired");
 const NOT_VALID: Denial = Denial::invalid("The access token is not valid");
 const NOT_OURS: Denial = Denial::invalid("The access token is for another server");
 
-/// Limits on a chain of agents that act for one person.
-#[derive(Clone, Debug, Args)]
-#[command(next_help_heading = SETTINGS)]
-pub struct DelegationLimits {
-    /// How many agents may stand between a person and this server
-    #[arg(long, value_name = "N", default_value = "2")]
-    pub max_delegation_depth: usize,
-    /// How long ago a chain of agents may have begun
-    #[arg(long, value_name = "DURATION", default_value = "10m")]
-    pub max_delegation_age: Duration,
-}
-
-/// RFC 8693's `act` claim: who acts, and on whose behalf in turn.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Actor {
-    #[serde(default)]
-    pub sub: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub act: Option<Box<Actor>>,
-}
-
 /// A token that has passed every check of its issuer's.
 pub struct Verified {
     pub caller: Caller,
     pub expires_at: i64,
-    /// The chain of agents, and when it began.
-    pub delegation: Option<(Actor, i64)>,
+    pub delegation: Option<Delegation>,
 }
 
-/// What a caller carries for [`Access::exchange`]. It lives only until the token is checked again.
+/// What a caller carries for [`Access::exchange`].
 struct Proof {
-    delegation: Option<(Actor, i64)>,
-    exchanged: Mutex<HashMap<String, String>>,
+    delegation: Option<Delegation>,
+    /// Each audience's token, and the time until which it is used. A long call outlives one.
+    exchanged: Mutex<HashMap<String, (String, i64)>>,
 }
 
 pub struct Access {
     issuer: Issuer,
     outside: Option<Outside>,
-    limits: DelegationLimits,
+    pub limits: DelegationLimits,
     disabled: Disabled,
     /// Each recently checked token's caller, and the time until which that stands.
     recent: Cache<(Arc<Caller>, i64)>,
@@ -87,33 +65,12 @@ impl Access {
         self.recent.clear();
     }
 
-    /// Refuses a chain of agents that is too long or too old.
-    pub fn check_delegation(&self, (actor, began): &(Actor, i64)) -> Result<(), Denial> {
-        let depth = std::iter::successors(Some(actor), |actor| actor.act.as_deref()).count();
-        let age = Duration::from_secs(
-            self.issuer.store.now().saturating_sub(*began).max(0).unsigned_abs(),
-        );
-        if depth > self.limits.max_delegation_depth {
-            return Err(Denial::Forbidden(
-                "delegation_too_deep",
-                "Too many agents stand between the person and this server",
-            ));
-        }
-        if age > self.limits.max_delegation_age {
-            return Err(Denial::Forbidden(
-                "delegation_too_old",
-                "This chain of agents began too long ago",
-            ));
-        }
-        Ok(())
-    }
-
     async fn check(&self, token: &str, now: i64) -> Result<Arc<Caller>, Denial> {
         let Verified { mut caller, expires_at, delegation } = match &self.outside {
             Some(outside) => outside.verify(token, now).await?,
             None => self.issuer.verify(token).await?.0,
         };
-        delegation.iter().try_for_each(|chain| self.check_delegation(chain))?;
+        self.limits.check(delegation.as_ref(), now)?;
         // No call runs on an older check than this one, so the kill switch needs no timer of its own.
         self.disabled
             .store(Arc::new(self.issuer.store.disabled_tools().await.map_err(unavailable)?));
@@ -144,14 +101,15 @@ impl Authenticator for Access {
                 toolcast_runtime::Error::internal("the caller came from another authenticator")
             })?;
             let exchanged = || proof.exchanged.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some(token) = exchanged().get(audience) {
+            let now = self.issuer.store.now();
+            if let Some((token, _)) = exchanged().get(audience).filter(|(_, until)| now < *until) {
                 return Ok(token.clone());
             }
             let mut claims = self.issuer.claims(caller, EXCHANGED_SECS);
             claims.delegate(self.issuer.url.endpoint(), audience, proof.delegation.clone());
             let token =
                 self.issuer.sign(&claims).await.map_err(toolcast_runtime::Error::internal)?;
-            exchanged().insert(audience.into(), token.clone());
+            exchanged().insert(audience.into(), (token.clone(), now + RECHECK_SECS));
             Ok(token)
         })
     }

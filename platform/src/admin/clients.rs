@@ -1,15 +1,15 @@
-//! `admin clients` and `admin connections`.
+//! `admin clients`.
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 
-use super::{organisation, plain_name, require_known, table, time};
+use super::{organisation, plain_name, require_known, table};
 use crate::{
     access::Issuer,
     cli::Usage,
     oauth::redirect,
     secret,
-    store::{Client, ClientProof, Event, Service, Store},
+    store::{Client, ClientProof, Event, Service},
 };
 
 #[derive(Debug, Subcommand)]
@@ -45,17 +45,6 @@ pub struct NewClient {
     /// Another service for which it may exchange a token; repeat it for more
     #[arg(long, value_name = "URL", requires = "scope")]
     audience: Vec<String>,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Connections {
-    /// Show the live connections
-    List,
-    /// End a connection and all its tokens
-    Revoke {
-        /// Its id
-        id: String,
-    },
 }
 
 pub async fn clients(issuer: &Issuer, command: Clients) -> Result<String> {
@@ -113,30 +102,4 @@ async fn add(issuer: &Issuer, new: NewClient) -> Result<String> {
     let secret_line =
         client_secret.map(|secret| format!("\nclient_secret={secret}")).unwrap_or_default();
     Ok(format!("client_id={}{secret_line}", client.id))
-}
-
-pub async fn connections(store: &Store, command: Connections) -> Result<String> {
-    let Connections::Revoke { id } = command else {
-        let rows = store.connections(None).await?.into_iter();
-        let rows = rows.map(|it| {
-            [
-                it.id,
-                it.who,
-                it.organisation,
-                it.client_name,
-                it.client_id,
-                time(it.used_at),
-                it.scopes.join(" "),
-            ]
-        });
-        return Ok(table(
-            ["ID", "SUBJECT", "ORGANISATION", "CLIENT", "CLIENT ID", "LAST TOKEN", "SCOPES"],
-            rows,
-        ));
-    };
-    if !store.revoke_connection(&id, None).await? {
-        bail!(Usage(format!("no live connection has the id `{id}`; see `admin connections list`")));
-    }
-    store.record(Event::ConnectionRevoked { connection: &id, by: "operator" }).await?;
-    Ok(format!("Revoked {id}."))
 }

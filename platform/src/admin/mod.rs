@@ -1,7 +1,10 @@
 //! The `admin` command. It works on the store, so a running server sees each change within seconds.
 
 mod clients;
+mod connections;
+mod keys;
 mod people;
+mod tools;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
@@ -10,7 +13,7 @@ use toolcast_runtime::{Clock, Organisation};
 use crate::{
     access::Issuer,
     cli::Usage,
-    store::{Event, Store, StoreOptions},
+    store::{Store, StoreOptions},
 };
 
 /// What to change or show, and in which store.
@@ -38,46 +41,18 @@ enum Command {
     Clients(clients::Clients),
     /// Each subject's link to a client in an organisation
     #[command(subcommand)]
-    Connections(clients::Connections),
+    Connections(connections::Connections),
     /// The keys that sign tokens
     #[command(subcommand)]
-    Keys(Keys),
+    Keys(keys::Keys),
     /// Switch tools off and on, with no restart
     #[command(subcommand)]
-    Tools(Tools),
+    Tools(tools::Tools),
     /// Show the latest security events
     Events {
         /// How many
         #[arg(long, default_value = "50")]
         limit: u32,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-enum Keys {
-    /// Show the keys
-    List,
-    /// Sign with a new key from now on
-    Rotate {
-        /// Also refuse every access token that an earlier key signed
-        #[arg(long)]
-        revoke: bool,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-enum Tools {
-    /// Show each tool's state
-    List,
-    /// Refuse calls of a tool, and of the resource that serves its answer
-    Disable {
-        /// The tool's name
-        name: String,
-    },
-    /// Serve a tool again
-    Enable {
-        /// The tool's name
-        name: String,
     },
 }
 
@@ -96,9 +71,9 @@ pub async fn admin(options: AdminOptions, clock: Clock) -> Result<String> {
         Command::Organisations(command) => people::organisations(store, command).await,
         Command::Members(command) => people::members(&issuer, command).await,
         Command::Clients(command) => clients::clients(&issuer, command).await,
-        Command::Connections(command) => clients::connections(store, command).await,
-        Command::Keys(command) => keys(store, command).await,
-        Command::Tools(command) => tools(&issuer, command).await,
+        Command::Connections(command) => connections::connections(store, command).await,
+        Command::Keys(command) => keys::keys(store, command).await,
+        Command::Tools(command) => tools::tools(&issuer, command).await,
         Command::Events { limit } => {
             let events = store.events(limit.into()).await?.into_iter().rev();
             Ok(table(
@@ -107,51 +82,6 @@ pub async fn admin(options: AdminOptions, clock: Clock) -> Result<String> {
             ))
         }
     }
-}
-
-async fn keys(store: &Store, command: Keys) -> Result<String> {
-    let Keys::Rotate { revoke } = command else {
-        let state = |retired: Option<i64>| {
-            retired.map_or("signing".into(), |at| format!("retired {}", time(at)))
-        };
-        let rows = store
-            .key_history()
-            .await?
-            .into_iter()
-            .map(|(id, made, retired)| [id, time(made), state(retired)]);
-        return Ok(table(["KEY", "MADE", "STATE"], rows));
-    };
-    let key = store.rotate_key().await?.id;
-    if revoke {
-        store.delete_keys_retired_by(i64::MAX).await?;
-    }
-    store.record(Event::KeyRotated { key: &key, revoked_others: revoke }).await?;
-    Ok(format!(
-        "Signing with {key}. Access tokens from earlier keys {}.",
-        if revoke { "are refused" } else { "work until they expire" }
-    ))
-}
-
-async fn tools(issuer: &Issuer, command: Tools) -> Result<String> {
-    let (store, declared) = (&issuer.store, &issuer.deployment.tools);
-    let disabled = store.disabled_tools().await?;
-    let (name, enabled) = match command {
-        Tools::Disable { name } => (name, false),
-        Tools::Enable { name } => (name, true),
-        Tools::List => {
-            let state = |name| if disabled.contains(name) { "disabled" } else { "enabled" };
-            return Ok(table(
-                ["TOOL", "STATE"],
-                declared.iter().map(|name| [name.clone(), state(name).into()]),
-            ));
-        }
-    };
-    if !disabled.contains(&name) {
-        require_known("tool", &name, declared)?;
-    }
-    store.set_tool_disabled(&name, !enabled).await?;
-    store.record(Event::ToolSwitched { tool: &name, enabled }).await?;
-    Ok(format!("{name} is {}.", if enabled { "enabled" } else { "disabled" }))
 }
 
 /// Refuses a name that is not one of `known`, and lists those.

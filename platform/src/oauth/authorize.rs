@@ -86,7 +86,8 @@ pub async fn decide(
     let asked = Asked::read(&authority, &query, &peer).await?;
     let (challenge, scopes) = asked.check()?;
     let Some(person) = &browser.person else {
-        return browser.sign_in_page(&format!("/oauth/authorize?{query}"), Some(&asked.client.name));
+        return browser
+            .sign_in_page(&format!("/oauth/authorize?{query}"), Some(&asked.client.name));
     };
     if form.field("decision") != "allow" {
         authority
@@ -107,7 +108,7 @@ pub async fn decide(
         scopes.into_iter().filter(|scope| membership.permissions.allow(scope)).collect();
     if form.field("shown") != asked.digest(&granted) {
         return Err(start_again(
-            "The client's registration, or your permissions, changed after the page was shown.",
+            "The client's registration changed after the page was shown, or your permissions did.",
         ));
     }
     let code = asked.grant(person, membership, &granted, challenge).await?;
@@ -134,7 +135,7 @@ impl<'a> Asked<'a> {
             }
             _ => {
                 return Err(OauthError::request(
-                    "redirect_uri is not registered for this client; only a loopback port may differ",
+                    "redirect_uri not registered for client; only a loopback port may differ",
                 ));
             }
         };

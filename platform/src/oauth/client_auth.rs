@@ -2,12 +2,11 @@
 
 use axum::http::{HeaderMap, header};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use jsonwebtoken::jwk::JwkSet;
 use serde_json::Value;
 
 use super::{Authority, OauthError, Params, Peer};
 use crate::{
-    access::verify_with,
+    jwt::{self, PublicKeys},
     secret,
     store::{Client, ClientProof},
 };
@@ -49,10 +48,7 @@ impl Authority {
                 self.check_assertion(&client, keys, assertion).await?
             }
             (ClientProof::KeysAt(uri), _, Some(assertion)) => {
-                let (keys, _) = self
-                    .fetch(uri, peer)
-                    .await?
-                    .map_err(|why| refused(&format!("the client's keys cannot be used: {why}")))?;
+                let keys = self.keys_at(uri, assertion, peer).await?;
                 self.check_assertion(&client, &keys, assertion).await?;
             }
             _ => return Err(refused("the client's credentials are missing or wrong")),
@@ -64,26 +60,29 @@ impl Authority {
     async fn check_assertion(
         &self,
         client: &Client,
-        keys: &JwkSet,
+        keys: &PublicKeys,
         assertion: &str,
     ) -> Result<(), OauthError> {
-        let claims: Value = verify_with(keys, assertion)
+        let claims: Value = keys
+            .verify(assertion)
             .ok_or_else(|| refused("the assertion is not signed by the client's key"))?;
-        let url = &self.issuer.url;
-        let audiences =
-            claims["aud"].as_array().map_or(std::slice::from_ref(&claims["aud"]), Vec::as_slice);
-        let is_for_us = audiences
-            .iter()
-            .any(|audience| *audience == url.as_str() || *audience == format!("{url}/oauth/token"));
-        let life =
-            claims["exp"].as_f64().map_or(0, |exp| (exp as i64).saturating_sub(self.store.now()));
+        let (url, now) = (&self.issuer.url, self.store.now());
+        // One that names another server too could be replayed here by that server.
+        let (ours, audiences) =
+            ([url.to_string(), format!("{url}/oauth/token")], jwt::strings(&claims["aud"]));
+        let is_for_us =
+            !audiences.is_empty() && audiences.iter().all(|audience| ours.contains(audience));
+        let life = jwt::time(&claims["exp"]).map_or(0, |exp| exp.saturating_sub(now));
+        if jwt::is_early(&claims, now) {
+            return Err(refused("the assertion is not valid yet"));
+        }
         if claims["iss"] != client.id
             || claims["sub"] != client.id
             || !is_for_us
             || !(1..=MAX_ASSERTION_SECS).contains(&life)
         {
             return Err(refused(
-                "the assertion needs the client as iss and sub, this server as aud, and an exp within an hour",
+                "the assertion needs the client as iss and sub, this server alone as aud, and an exp within an hour",
             ));
         }
         let jti = claims["jti"].as_str().ok_or_else(|| refused("the assertion has no jti"))?;

@@ -1,12 +1,15 @@
 //! Finding a client: in the store, or by the Client ID Metadata Document that its id is the URL of.
 
+use std::sync::Arc;
+
 use axum::http::{HeaderMap, header};
-use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use url::Url;
 
-use super::{Authority, OauthError, Peer, register::Metadata};
-use crate::store::Client;
+use super::{Authority, OauthError, Peer, metadata::Metadata};
+use crate::{jwt::PublicKeys, store::Client};
 
+const MAX_ID_LENGTH: usize = 2000;
 const FETCHES_PER_MINUTE: i64 = 120;
 /// How long a document is kept if it does not say, and at most.
 const USUAL_AGE_SECS: i64 = 300;
@@ -23,52 +26,77 @@ impl Authority {
             };
             return self.store.client(id).await?.ok_or_else(unknown);
         }
-        if let Some((client, _)) =
-            self.documents.get(id).filter(|(_, until)| self.store.now() < *until)
-        {
-            return Ok(client);
-        }
-        let invalid = |why: &str| {
-            OauthError::new(
-                "invalid_client",
-                format!("the client's metadata document cannot be used: {why}"),
-            )
-        };
         // The id is compared as text everywhere, so it must already be in the form that is fetched.
-        if !Url::parse(id)
-            .is_ok_and(|url| url.as_str() == id && url.path() != "/" && url.fragment().is_none())
-        {
-            return Err(invalid("its URL must be in normal form, with a path and no fragment"));
+        let is_normal =
+            |url: Url| url.as_str() == id && url.path() != "/" && url.fragment().is_none();
+        if id.len() > MAX_ID_LENGTH || !Url::parse(id).is_ok_and(is_normal) {
+            return Err(unusable(
+                "its URL must be short and in normal form, with a path and no fragment",
+            ));
         }
-        let (metadata, headers): (Metadata, _) = self.fetch(id, peer).await?.map_err(invalid)?;
-        if metadata.client_id.as_deref() != Some(id) {
-            return Err(invalid("its client_id is not its own URL"));
+        let document = match self.kept(id) {
+            Some(document) => document,
+            None => self.fetch(id, peer).await?,
+        };
+        // A document that is wrong is not kept, so that its author sees a repair at once.
+        described(id, &document).inspect_err(|_| _ = self.documents.remove(id))
+    }
+
+    /// The keys at a client's `jwks_uri`, fetched again if they lack the one that `assertion` names.
+    pub(super) async fn keys_at(
+        &self,
+        url: &str,
+        assertion: &str,
+        peer: &Peer,
+    ) -> Result<PublicKeys, OauthError> {
+        let read = |document: Arc<str>| serde_json::from_str::<PublicKeys>(&document).ok();
+        match self.kept(url).and_then(read).filter(|keys| !keys.lack_key_of(assertion)) {
+            Some(keys) => Ok(keys),
+            None => {
+                read(self.fetch(url, peer).await?).ok_or_else(|| unusable("it is not a key set"))
+            }
         }
-        if metadata.wants_secret() {
-            return Err(invalid("a document cannot have a shared secret"));
-        }
-        let client =
-            metadata.into_client(id.into()).map_err(|error| invalid(&error.description))?;
-        self.documents.insert(id.into(), (client.clone(), self.store.now() + max_age(&headers)));
-        Ok(client)
+    }
+
+    fn kept(&self, url: &str) -> Option<Arc<str>> {
+        let (document, until) = self.documents.get(url)?;
+        (self.store.now() < until).then_some(document)
     }
 
     /// Fetches for a stranger. They are not told why it failed, which would map the network for them.
-    pub(super) async fn fetch<T: DeserializeOwned>(
-        &self,
-        url: &str,
-        peer: &Peer,
-    ) -> Result<Result<(T, HeaderMap), &'static str>, OauthError> {
-        if let Some(wait) =
-            self.store.throttle(&format!("fetch {peer}"), FETCHES_PER_MINUTE, 60).await?
-        {
+    async fn fetch(&self, url: &str, peer: &Peer) -> Result<Arc<str>, OauthError> {
+        let what = format!("fetch {peer}");
+        if let Some(wait) = self.store.throttle(&what, FETCHES_PER_MINUTE, 60).await? {
             return Err(OauthError::throttled(wait));
         }
-        Ok(self.egress.fetch(url).await.map_err(|error| {
+        let (json, headers) = self.egress.fetch::<Box<RawValue>>(url).await.map_err(|error| {
             tracing::warn!(url, cause = format!("{error:#}"), "cannot fetch a client's document");
-            "it must be valid JSON at a public https URL, with no redirect"
-        }))
+            unusable("it must be a small JSON file at a public https URL, with no redirect")
+        })?;
+        let document: Arc<str> = json.get().into();
+        self.documents.insert(url.into(), (document.clone(), self.store.now() + max_age(&headers)));
+        Ok(document)
     }
+}
+
+fn described(id: &str, document: &str) -> Result<Client, OauthError> {
+    // serde's message would quote what was fetched.
+    let metadata: Metadata =
+        serde_json::from_str(document).map_err(|_| unusable("a field has the wrong type"))?;
+    if metadata.client_id.as_deref() != Some(id) {
+        return Err(unusable("its client_id is not its own URL"));
+    }
+    if metadata.client_name.is_none() {
+        return Err(unusable("it has no client_name"));
+    }
+    if metadata.wants_secret() {
+        return Err(unusable("it cannot have a shared secret"));
+    }
+    metadata.into_client(id.into()).map_err(|error| unusable(&error.description))
+}
+
+fn unusable(why: &str) -> OauthError {
+    OauthError::new("invalid_client", format!("the client's document cannot be used: {why}"))
 }
 
 fn max_age(headers: &HeaderMap) -> i64 {

@@ -4,10 +4,14 @@ mod authorize;
 mod client_auth;
 mod document;
 mod error;
+mod metadata;
 mod params;
 mod peer;
+mod redeem;
 pub mod redirect;
 mod register;
+mod revoke;
+mod service;
 mod token;
 
 use std::{sync::Arc, time::Duration};
@@ -30,7 +34,7 @@ use crate::{
     access::{Access, Issuer},
     cache::{self, Cache},
     egress::Egress,
-    store::{Client, Store},
+    store::Store,
     web,
 };
 use error::OauthError;
@@ -48,8 +52,8 @@ pub struct Authority {
     egress: Arc<Egress>,
     trusted_proxies: Vec<IpNet>,
     access_token_secs: i64,
-    /// Clients that are known by a metadata document, each with the time until which it is kept.
-    documents: Cache<(Client, i64)>,
+    /// Clients' metadata documents and key sets by URL, each with the time until which it is kept.
+    documents: Cache<(Arc<str>, i64)>,
 }
 
 pub type Shared = State<Arc<Authority>>;
@@ -69,12 +73,12 @@ impl Authority {
     /// Every endpoint and page of the authorization server.
     pub fn routes(self) -> Router {
         let mut api = Router::new()
-            .route(METADATA_ROUTE, get(metadata))
+            .route(METADATA_ROUTE, get(describe))
             .route("/oauth/register", post(register::register))
             .route("/oauth/token", post(token::token))
-            .route("/oauth/revoke", post(token::revoke));
+            .route("/oauth/revoke", post(revoke::revoke));
         if !self.base_path().is_empty() {
-            api = api.route(&format!("{METADATA_ROUTE}{}", self.base_path()), get(metadata));
+            api = api.route(&format!("{METADATA_ROUTE}{}", self.base_path()), get(describe));
         }
         let pages =
             web::routes().route("/oauth/authorize", get(authorize::ask).post(authorize::decide));
@@ -88,6 +92,16 @@ impl Authority {
     /// The path of the public URL, under which a proxy serves this server.
     pub fn base_path(&self) -> &str {
         &self.issuer.url.as_str()[self.issuer.url.origin().len()..]
+    }
+
+    fn check_resource(&self, params: &Params) -> Result<(), OauthError> {
+        if params.all("resource").all(|resource| self.is_this_server(resource)) {
+            return Ok(());
+        }
+        Err(OauthError::new(
+            "invalid_target",
+            format!("the resource must be {}", self.issuer.url.endpoint()),
+        ))
     }
 
     /// Whether `resource` means this server: its endpoint or its bare URL, however it is spelt.
@@ -105,7 +119,8 @@ pub fn key_routes(store: Store) -> Router {
     Router::new().route("/oauth/jwks", get(keys)).layer(middleware::from_fn(open_to_pages))
 }
 
-async fn metadata(State(authority): Shared) -> Json<Value> {
+/// RFC 8414.
+async fn describe(State(authority): Shared) -> Json<Value> {
     let url = &authority.issuer.url;
     let methods = ["none", "client_secret_basic", "client_secret_post", "private_key_jwt"];
     let algorithms =
@@ -121,7 +136,7 @@ async fn metadata(State(authority): Shared) -> Json<Value> {
         "scopes_supported": authority.issuer.deployment.scope_names(),
         "response_types_supported": ["code"],
         "response_modes_supported": ["query"],
-        "grant_types_supported": ["authorization_code", "refresh_token", "client_credentials", token::EXCHANGE],
+        "grant_types_supported": token::GRANT_TYPES,
         "code_challenge_methods_supported": ["S256"],
         "token_endpoint_auth_methods_supported": methods,
         "token_endpoint_auth_signing_alg_values_supported": algorithms,

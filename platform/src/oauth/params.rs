@@ -3,6 +3,9 @@
 use super::OauthError;
 use crate::store::words;
 
+/// Clients send these out of habit. They are passed over, and never granted for being asked.
+const OPENID_SCOPES: [&str; 4] = ["offline_access", "openid", "profile", "email"];
+
 pub struct Params(Vec<(String, String)>);
 
 impl Params {
@@ -31,11 +34,22 @@ impl Params {
         self.optional(name)?.ok_or_else(|| OauthError::request(format!("{name} is missing")))
     }
 
-    /// The scopes asked for, once each. Refresh tokens need no asking, so `offline_access` is dropped.
     pub(super) fn scopes(&self) -> Result<Vec<String>, OauthError> {
-        let (mut scopes, mut seen) =
-            (words(self.optional("scope")?.unwrap_or_default()), std::collections::HashSet::new());
-        scopes.retain(|scope| scope != "offline_access" && seen.insert(scope.clone()));
-        Ok(scopes)
+        Ok(words(self.optional("scope")?.unwrap_or_default()))
+    }
+
+    /// The scopes asked for, if any were. Each must be one of `allowed`.
+    pub(super) fn scopes_within(
+        &self,
+        allowed: &[String],
+    ) -> Result<Option<Vec<String>>, OauthError> {
+        let asked = self.scopes()?;
+        let is_wider =
+            |scope: &&String| !allowed.contains(scope) && !OPENID_SCOPES.contains(&scope.as_str());
+        if let Some(scope) = asked.iter().find(is_wider) {
+            return Err(OauthError::new("invalid_scope", format!("{scope} was not granted")));
+        }
+        let kept = Vec::from_iter(allowed.iter().filter(|scope| asked.contains(scope)).cloned());
+        Ok(Some(kept).filter(|kept| !kept.is_empty()))
     }
 }

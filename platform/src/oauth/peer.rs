@@ -30,12 +30,17 @@ impl FromRequestParts<Arc<Authority>> for Peer {
         let headers = parts.headers.get_all("x-forwarded-for").into_iter().rev();
         let mut hops = headers.flat_map(|value| value.to_str().unwrap_or_default().rsplit(','));
         while authority.trusted_proxies.iter().any(|range| range.contains(&address))
-            && let Some(Ok(hop)) = hops.next().map(|hop| hop.trim().parse::<IpAddr>())
+            && let Some(hop) = hops.next().map(str::trim).and_then(address_of)
         {
             address = hop.to_canonical();
         }
         Ok(Self(address))
     }
+}
+
+/// Some proxies add the port.
+fn address_of(hop: &str) -> Option<IpAddr> {
+    hop.parse().ok().or_else(|| Some(hop.parse::<SocketAddr>().ok()?.ip()))
 }
 
 impl fmt::Display for Peer {

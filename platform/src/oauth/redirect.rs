@@ -3,7 +3,7 @@
 use url::Url;
 
 const MAX_LENGTH: usize = 2000;
-/// Schemes that a browser acts on itself, where an app's own scheme would hand over to the app.
+/// Schemes that a browser acts on itself, or that lead off this device, unlike an app's own.
 const BROWSER_SCHEMES: &[&str] = &[
     "javascript",
     "vbscript",
@@ -17,6 +17,13 @@ const BROWSER_SCHEMES: &[&str] = &[
     "ws",
     "wss",
     "intent",
+    "jar",
+    "mailto",
+    "microsoft-edge",
+    "googlechrome",
+    "googlechromes",
+    "x-safari-http",
+    "x-safari-https",
 ];
 
 /// Why `uri` cannot be registered, if it cannot.
@@ -30,6 +37,10 @@ pub fn check(uri: &str) -> Result<(), String> {
         Some(url) if BROWSER_SCHEMES.contains(&url.scheme()) => "has a scheme that cannot be used",
         Some(url) if url.scheme() == "http" && !is_loopback(uri) => {
             "must use https, unless its host is localhost, 127.0.0.1 or [::1]"
+        }
+        // Other spellings lead elsewhere, or could be shown to a person as a program on their device.
+        Some(url) if url.scheme() == "https" && !uri.starts_with("https://") => {
+            "must start with https://"
         }
         Some(_) => return Ok(()),
     };

@@ -1,10 +1,10 @@
 //! OAuth clients.
 
 use anyhow::Result;
-use jsonwebtoken::jwk::JwkSet;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
+use crate::jwt::PublicKeys;
 
 /// How long a client that registered itself may go unused.
 const IDLE_SECS: i64 = 30 * 86_400;
@@ -27,7 +27,7 @@ pub enum ClientProof {
     /// It cannot: it is a public client.
     None,
     SecretHash(String),
-    Keys(JwkSet),
+    Keys(PublicKeys),
     KeysAt(String),
 }
 

@@ -1,11 +1,9 @@
 //! People, organisations and what each person may do in each.
 
-use std::fmt;
-
 use anyhow::Result;
-use toolcast_runtime::{Organisation, manifest::Scope};
+use toolcast_runtime::Organisation;
 
-use super::{Store, new_id, words};
+use super::{Permissions, Store, new_id};
 
 /// The login and the organisation that a first start creates.
 const OWNER: &str = "owner";
@@ -30,47 +28,6 @@ impl From<PersonRow> for Person {
 pub struct Membership {
     pub organisation: Organisation,
     pub permissions: Permissions,
-}
-
-/// What a member may do.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Permissions {
-    /// Everything, including what a later catalog adds.
-    All,
-    Only(Vec<String>),
-}
-
-impl Permissions {
-    /// The permission that every member has.
-    pub const MEMBERSHIP: &str = "membership";
-
-    pub(super) fn parse(text: &str) -> Self {
-        if text == "*" { Self::All } else { Self::Only(words(text)) }
-    }
-
-    /// The permission behind a scope: the one that it names, or else its own name.
-    pub fn needed_for(scope: &Scope) -> &str {
-        scope.permission.as_deref().unwrap_or(&scope.name)
-    }
-
-    pub fn allow(&self, scope: &Scope) -> bool {
-        let needed = Self::needed_for(scope);
-        match self {
-            Self::All => true,
-            Self::Only(held) => {
-                needed == Self::MEMBERSHIP || held.iter().any(|permission| permission == needed)
-            }
-        }
-    }
-}
-
-impl fmt::Display for Permissions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::All => f.write_str("*"),
-            Self::Only(held) => f.write_str(&held.join(" ")),
-        }
-    }
 }
 
 impl Store {
@@ -123,8 +80,11 @@ impl Store {
         Ok(query.fetch_all(&self.pool).await?.into_iter().map(Person::from).collect())
     }
 
-    /// Their memberships and sessions go too, which ends every token of theirs.
+    /// Their connections end, and their memberships and sessions go too.
     pub async fn remove_person(&self, person: &Person) -> Result<()> {
+        const REVOKE: &str =
+            "UPDATE connections SET revoked_at = $2 WHERE subject = $1 AND revoked_at IS NULL";
+        sqlx::query(REVOKE).bind(&person.id).bind(self.now()).execute(&self.pool).await?;
         sqlx::query("DELETE FROM people WHERE id = $1")
             .bind(&person.id)
             .execute(&self.pool)

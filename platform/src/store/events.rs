@@ -12,6 +12,10 @@ pub enum Event<'a> {
     SignedIn {
         person: &'a str,
     },
+    SignInFailed {
+        person: &'a str,
+        from: &'a str,
+    },
     PasswordSet {
         person: &'a str,
     },

@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tempfile::NamedTempFile;
 
-use crate::secret::{self, Vault};
+use super::Vault;
+use crate::secret;
 
 const LOCK: &str = "lock";
 const MASTER_KEY: &str = "master.key";
@@ -19,42 +20,49 @@ const SQLITE: &str = "store.sqlite";
 const DATABASE_URL: &str = "database-url";
 const MIN_MASTER_KEY: usize = 32;
 
-/// A data folder that this process alone is setting up, until it is dropped.
 pub struct Folder {
     path: PathBuf,
-    _lock: File,
 }
 
 impl Folder {
-    pub fn is_used(path: &Path) -> bool {
-        path.join(LOCK).exists()
+    pub fn at(path: &Path) -> Result<Self> {
+        Ok(Self { path: std::path::absolute(path)? })
     }
 
-    pub fn lock(path: &Path) -> Result<Self> {
+    pub fn is_used(&self) -> bool {
+        self.path.join(LOCK).exists()
+    }
+
+    /// Creates the folder if need be. This process alone sets it up, until the file is dropped.
+    pub fn lock(&self) -> Result<File> {
         let mut folders = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        if !path.exists() {
-            folders
-                .recursive(true)
-                .create(path)
-                .with_context(|| format!("cannot create {}", path.display()))?;
-            touch(&path.join(".gitignore"))?.write_all(b"*\n")?;
+        if !self.path.exists() {
+            let created = folders.recursive(true).create(&self.path);
+            created.with_context(|| format!("cannot create {}", self.path.display()))?;
+            self.write(".gitignore", "*")?;
         }
-        let lock = touch(&path.join(LOCK))?;
+        let lock = touch(&self.path.join(LOCK))?;
         lock.lock()?;
-        Ok(Self { path: std::path::absolute(path)?, _lock: lock })
+        Ok(lock)
     }
 
-    /// The vault of the key in `file`, or else of the folder's own, which is made on first use.
+    pub fn ensure_master_key(&self) -> Result<()> {
+        if self.path.join(MASTER_KEY).exists() {
+            Ok(())
+        } else {
+            self.write(MASTER_KEY, &secret::random())
+        }
+    }
+
+    /// The vault of the key in `file`, or else of the folder's own.
     pub fn vault(&self, file: Option<&Path>) -> Result<Vault> {
         let own = self.path.join(MASTER_KEY);
-        if file.is_none() && !own.exists() {
-            self.write(MASTER_KEY, &secret::random())?;
-        }
         let path = file.unwrap_or(&own);
-        let master =
-            fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let master = fs::read_to_string(path).with_context(|| {
+            format!("cannot read the master key {}; name it with --master-key-file", path.display())
+        })?;
         ensure!(
             master.trim().len() >= MIN_MASTER_KEY,
             "{} must hold at least {MIN_MASTER_KEY} random characters",

@@ -1,11 +1,10 @@
-//! Connections, the grants made on them, and the codes and refresh tokens that stand for a grant.
+//! Grants: one consent each, from which a family of tokens descends.
 
 use anyhow::{Context, Result};
 use sqlx::Row;
 use toolcast_runtime::Organisation;
 
 use super::{Permissions, Store, new_id, words};
-use crate::secret;
 
 /// Who a connection acts for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,33 +53,6 @@ pub struct Grant {
     pub is_revoked: bool,
     /// The subject's permissions today. `None` if a person is no longer a member.
     pub permissions: Option<Permissions>,
-}
-
-/// What an authorization code is bound to.
-pub struct PkceCode {
-    pub redirect_uri: String,
-    pub challenge: String,
-}
-
-/// An authorization code or a refresh token that has not expired.
-pub struct Voucher {
-    pub grant: Grant,
-    /// Present for a code.
-    pub code: Option<PkceCode>,
-}
-
-/// A connection with a live grant, as people and operators see it.
-#[derive(Debug)]
-pub struct ConnectionRow {
-    pub id: String,
-    /// A person's login, or else the subject.
-    pub who: String,
-    pub organisation: String,
-    pub client_id: String,
-    pub client_name: String,
-    pub scopes: Vec<String>,
-    pub created_at: i64,
-    pub used_at: i64,
 }
 
 impl Store {
@@ -146,110 +118,5 @@ impl Store {
             sqlx::query("UPDATE grants SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
         query.bind(id).bind(self.now()).execute(&self.pool).await?;
         Ok(())
-    }
-
-    /// Ends a connection, if it is live and, where `subject` is given, theirs.
-    pub async fn revoke_connection(&self, id: &str, subject: Option<&str>) -> Result<bool> {
-        const REVOKE: &str = "UPDATE connections SET revoked_at = $3 WHERE id = $1 AND subject = COALESCE($2, subject) AND revoked_at IS NULL";
-        Ok(sqlx::query(REVOKE)
-            .bind(id)
-            .bind(subject)
-            .bind(self.now())
-            .execute(&self.pool)
-            .await?
-            .rows_affected()
-            == 1)
-    }
-
-    /// The connections that still have a live grant, newest first: one subject's, or all.
-    pub async fn connections(&self, subject: Option<&str>) -> Result<Vec<ConnectionRow>> {
-        const LIVE: &str = "SELECT c.id, COALESCE(p.login, c.subject), o.name, c.client_id, c.client_name, g.scopes,
-                c.created_at, g.used_at
-            FROM connections c
-            JOIN grants g ON g.connection_id = c.id AND g.revoked_at IS NULL AND g.expires_at > $2
-            JOIN organisations o ON o.id = c.organisation_id
-            LEFT JOIN people p ON p.id = c.subject
-            WHERE c.subject = COALESCE($1, c.subject) AND c.revoked_at IS NULL
-            ORDER BY c.id DESC, g.used_at DESC";
-        let mut connections: Vec<ConnectionRow> = Vec::new();
-        for row in sqlx::query_as(LIVE).bind(subject).bind(self.now()).fetch_all(&self.pool).await?
-        {
-            let (id, who, organisation, client_id, client_name, scopes, created_at, used_at): (
-                String,
-                _,
-                _,
-                _,
-                _,
-                String,
-                _,
-                _,
-            ) = row;
-            let mut scopes = words(&scopes);
-            match connections.last_mut().filter(|last| last.id == id) {
-                Some(last) => {
-                    scopes.retain(|scope| !last.scopes.contains(scope));
-                    last.scopes.extend(scopes);
-                }
-                None => connections.push(ConnectionRow {
-                    id,
-                    who,
-                    organisation,
-                    client_id,
-                    client_name,
-                    scopes,
-                    created_at,
-                    used_at,
-                }),
-            }
-        }
-        Ok(connections)
-    }
-
-    /// The secret of a new code, or refresh token if `code` is `None`. Its grant lives as long.
-    pub async fn add_voucher(
-        &self,
-        grant: &Grant,
-        code: Option<PkceCode>,
-        life_secs: i64,
-    ) -> Result<String> {
-        let (secret, now) = (secret::random(), self.now());
-        let (redirect_uri, challenge) =
-            code.map(|code| (code.redirect_uri, code.challenge)).unzip();
-        let mut transaction = self.pool.begin().await?;
-        let extend = sqlx::query("UPDATE grants SET used_at = $2, expires_at = $3 WHERE id = $1");
-        extend.bind(&grant.id).bind(now).bind(now + life_secs).execute(&mut *transaction).await?;
-        sqlx::query("INSERT INTO vouchers (hash, grant_id, redirect_uri, code_challenge, expires_at) VALUES ($1, $2, $3, $4, $5)")
-            .bind(secret::hash(&secret))
-            .bind(&grant.id)
-            .bind(redirect_uri)
-            .bind(challenge)
-            .bind(now + life_secs)
-            .execute(&mut *transaction)
-            .await?;
-        transaction.commit().await?;
-        Ok(secret)
-    }
-
-    pub async fn voucher(&self, secret: &str) -> Result<Option<Voucher>> {
-        const FIND: &str = "SELECT grant_id, redirect_uri, code_challenge FROM vouchers WHERE hash = $1 AND expires_at > $2";
-        let query = sqlx::query_as::<_, (String, Option<String>, Option<String>)>(FIND)
-            .bind(secret::hash(secret))
-            .bind(self.now());
-        let Some((grant, redirect_uri, challenge)) = query.fetch_optional(&self.pool).await? else {
-            return Ok(None);
-        };
-        let code = redirect_uri
-            .zip(challenge)
-            .map(|(redirect_uri, challenge)| PkceCode { redirect_uri, challenge });
-        Ok(self.grant(&grant).await?.map(|grant| Voucher { grant, code }))
-    }
-
-    /// Spends a voucher. `false` if it was first spent `grace_secs` ago or more; with no grace, at all.
-    pub async fn spend_voucher(&self, secret: &str, grace_secs: Option<i64>) -> Result<bool> {
-        const SPEND: &str = "UPDATE vouchers SET spent_at = COALESCE(spent_at, $2) WHERE hash = $1 AND (spent_at IS NULL OR spent_at > $3)";
-        let forgiven_after = grace_secs.map_or(i64::MAX, |grace| self.now() - grace);
-        let query =
-            sqlx::query(SPEND).bind(secret::hash(secret)).bind(self.now()).bind(forgiven_after);
-        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
     }
 }

@@ -4,10 +4,11 @@ use anyhow::Result;
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use jsonwebtoken::{
     Algorithm, EncodingKey,
-    jwk::{Jwk, JwkSet, PublicKeyUse},
+    jwk::{Jwk, PublicKeyUse},
 };
 
 use super::{Store, new_id};
+use crate::jwt::PublicKeys;
 
 /// How long a retired key still verifies, and so the longest life of any token.
 pub const KEY_RETENTION_SECS: i64 = 30 * 86_400;
@@ -53,14 +54,12 @@ impl Store {
         Ok(SigningKey { id, key })
     }
 
-    pub async fn public_keys(&self) -> Result<JwkSet> {
+    pub async fn public_keys(&self) -> Result<PublicKeys> {
         let rows: Vec<String> =
             sqlx::query_scalar("SELECT public_jwk FROM signing_keys ORDER BY id DESC")
                 .fetch_all(&self.pool)
                 .await?;
-        Ok(JwkSet {
-            keys: rows.iter().map(|json| serde_json::from_str(json)).collect::<Result<_, _>>()?,
-        })
+        Ok(rows.iter().map(|json| serde_json::from_str::<Jwk>(json)).collect::<Result<_, _>>()?)
     }
 
     /// Each key's id, and when it was made and retired.

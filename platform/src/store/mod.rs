@@ -1,13 +1,18 @@
 //! The database. Each query is written once, for SQLite and PostgreSQL alike.
 
 mod clients;
+mod connections;
 mod directory;
 mod events;
 mod folder;
 mod grants;
 mod keys;
+mod permissions;
 mod sessions;
 mod settings;
+mod throttles;
+mod vault;
+mod vouchers;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -21,17 +26,17 @@ use sqlx::{
 use toolcast_runtime::Clock;
 
 pub use clients::{Client, ClientProof, Service};
-pub use directory::{Membership, Permissions, Person};
+pub use directory::{Membership, Person};
 pub use events::Event;
-pub use grants::{Grant, NewGrant, PkceCode, SubjectKind};
+pub use grants::{Grant, NewGrant, SubjectKind};
 pub use keys::KEY_RETENTION_SECS;
+pub use permissions::Permissions;
 pub use settings::Deployment;
+pub use vouchers::PkceCode;
 
-use crate::{
-    cli::{SETTINGS, Usage},
-    secret::Vault,
-};
+use crate::cli::{SETTINGS, Usage};
 use folder::Folder;
+use vault::Vault;
 
 /// Released migrations never change; a later schema adds one.
 const MIGRATIONS: [(&str, &str); 1] = [("access", include_str!("../../migrations/1_access.sql"))];
@@ -62,9 +67,14 @@ pub struct Store {
 impl Store {
     /// Opens the store for a server, creating and migrating it as needed.
     pub async fn create(options: &StoreOptions, clock: Clock) -> Result<Self> {
-        let folder = Folder::lock(&options.data_dir)?;
+        let folder = Folder::at(&options.data_dir)?;
+        let _lock = folder.lock()?;
+        if options.master_key_file.is_none() {
+            folder.ensure_master_key()?;
+        }
         let vault = folder.vault(options.master_key_file.as_deref())?;
         let store = Self::connect(&folder, options.database_url.clone(), vault, clock).await?;
+        store.check_master_key().await?;
         folder.remember_url(&store.vault, options.database_url.as_deref())?;
         Ok(store)
     }
@@ -77,10 +87,11 @@ impl Store {
                 options.data_dir.display()
             ))
         };
-        if !Folder::is_used(&options.data_dir) && options.database_url.is_none() {
+        let folder = Folder::at(&options.data_dir)?;
+        if !folder.is_used() && options.database_url.is_none() {
             bail!(unused());
         }
-        let folder = Folder::lock(&options.data_dir)?;
+        let _lock = folder.is_used().then(|| folder.lock()).transpose()?;
         let vault = folder.vault(options.master_key_file.as_deref())?;
         let url = options
             .database_url
@@ -88,6 +99,7 @@ impl Store {
             .map_or_else(|| folder.remembered_url(&vault), |url| Ok(Some(url)))?;
         let store = Self::connect(&folder, url, vault, clock).await?;
         let deployment = store.deployment().await?.ok_or_else(unused)?;
+        store.check_master_key().await?;
         Ok((store, deployment))
     }
 
@@ -118,10 +130,12 @@ impl Store {
                 .context("cannot open the database")?;
         }
         migrate(&pool).await?;
-        let store = Self { pool, vault: Arc::new(vault), clock };
-        // This fails under the wrong master key, before anything is written with it.
-        store.sealing_secret().await?;
-        Ok(store)
+        Ok(Self { pool, vault: Arc::new(vault), clock })
+    }
+
+    /// Fails under the wrong master key, before anything is written with it. A new store takes this one.
+    async fn check_master_key(&self) -> Result<()> {
+        self.sealing_secret().await.map(drop)
     }
 
     /// The time, in Unix seconds.

@@ -3,6 +3,7 @@
 mod account;
 mod browser;
 mod page;
+mod password;
 mod sign_in;
 
 use std::sync::Arc;

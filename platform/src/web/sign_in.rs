@@ -9,7 +9,7 @@ use axum::{
 };
 use serde_json::json;
 
-use super::{Browser, PageError, Submitted};
+use super::{Browser, PageError, Submitted, password};
 use crate::{
     oauth::{Authority, Params, Peer, Shared},
     secret,
@@ -43,9 +43,12 @@ pub async fn sign_in(
     }
     let person = store.person(&login).await?;
     let stored = person.as_ref().and_then(|person| person.password_hash.as_deref());
-    let (true, Some(person)) =
-        (secret::check_password(form.field("password"), stored).await?, &person)
+    let (true, Some(person)) = (password::check(form.field("password"), stored).await?, &person)
     else {
+        // An unknown login may be a password that was typed in the wrong field.
+        if let Some(Person { login, .. }) = &person {
+            store.record(Event::SignInFailed { person: login, from: &peer.to_string() }).await?;
+        }
         return Ok((
             StatusCode::BAD_REQUEST,
             again("That login and password do not match.".into())?,
@@ -93,7 +96,7 @@ pub async fn set_password(
         return Ok((StatusCode::BAD_REQUEST, password_page(&browser, &person, link, problem)?)
             .into_response());
     }
-    if !store.set_password(&person, link, &secret::hash_password(password).await?).await? {
+    if !store.set_password(&person, link, &password::hash(password).await?).await? {
         return Err(spent_link());
     }
     store.record(Event::PasswordSet { person: &person.login }).await?;

@@ -1,0 +1,18 @@
+//! The platform, in process and over loopback HTTP.
+
+#[macro_use]
+mod support;
+
+mod admin;
+mod consent;
+mod deployment;
+mod documents;
+mod egress;
+mod exchange;
+mod outside;
+mod policy;
+mod refusals;
+mod registration;
+mod revocation;
+mod sign_in;
+mod storage;
