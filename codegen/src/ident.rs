@@ -15,10 +15,16 @@ pub fn member(name: &str) -> String {
     }
 }
 
-/// A module's name, which is also its file's.
+/// A module's name, which is also its file's: `orders`, `mod_`, `types_`.
 pub fn module(name: &str) -> String {
+    // The generated root's own modules, and the files that mean something to Cargo.
+    const TAKEN: [&str; 6] = ["types", "errors", "embedded", "lib", "main", "build"];
     let member = member(name);
-    member.strip_prefix("r#").map_or(member.clone(), |keyword| format!("{keyword}_"))
+    match member.strip_prefix("r#") {
+        Some(keyword) => format!("{keyword}_"),
+        None if TAKEN.contains(&member.as_str()) => member + "_",
+        None => member,
+    }
 }
 
 /// A type's or variant's name: `ScreenshotCreate`, `V720p`, `Self_`.
@@ -27,7 +33,12 @@ pub fn type_name(name: &str) -> String {
     if camel == "Self" { camel + "_" } else { camel }
 }
 
-/// A variant's name. Signs are spelt out, since `+1` and `-1`, or `<` and `<=`, differ only in them.
+/// The name of a type that is written in place, after what holds it: `OrderStatus`.
+pub fn nested(parent: &str, part: &str) -> String {
+    [parent, &type_name(part)].map(|name| name.trim_end_matches('_')).concat()
+}
+
+/// A variant's name. Signs are spelt out, since only they tell `+1` from `-1`, or `1.5` from `15`.
 pub fn variant(value: &str) -> String {
     const SIGNS: [(char, &str); 7] = [
         ('+', " plus "),
@@ -38,7 +49,10 @@ pub fn variant(value: &str) -> String {
         ('*', " star "),
         ('#', " hash "),
     ];
-    let signed = value.strip_prefix('-').map_or(value.into(), |rest| format!("minus {rest}"));
+    let mut signed = value.strip_prefix('-').map_or(value.into(), |rest| format!("minus {rest}"));
+    if value.parse::<f64>().is_ok() {
+        signed = signed.replace('.', " point ");
+    }
     type_name(&SIGNS.iter().fold(signed, |text, (sign, word)| text.replace(*sign, word)))
 }
 

@@ -42,7 +42,8 @@ pub const MAX_CATALOG_BYTES: usize = 16 << 20;
 pub fn compile(path: &str, source: &str) -> Result<Catalog, Report> {
     let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let diagnostics = diagnostic::Diagnostics::default();
-    let model = yaml::parse(&source, &diagnostics).map(|root| lower::lower(&root, &diagnostics));
+    let model =
+        yaml::parse(&source, &diagnostics).and_then(|root| lower::lower(&root, &diagnostics));
     let report = diagnostics.into_report(path, source);
     match model {
         Some(model) if report.errors() == 0 => Ok(Catalog { model, warnings: report }),

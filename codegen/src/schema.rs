@@ -1,7 +1,8 @@
 //! Types as JSON Schema.
 
-use std::collections::BTreeSet;
+use std::{cell::Cell, collections::BTreeSet};
 
+use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::{Map, Value, json};
 use toolcast_manifest::{
     Duration,
@@ -9,12 +10,16 @@ use toolcast_manifest::{
 };
 
 use crate::{
-    diagnostic::choices,
+    diagnostic::Span,
     types::{Count, Field, Kind, NamedTypes, Object, TextFormat, Type},
 };
 
 pub const MAX_TYPES: usize = 20_000;
 pub const MAX_DEPTH: usize = 32;
+/// The most that all of a catalog's schemas may come to, in bytes.
+pub const MAX_TOTAL: usize = 128 << 20;
+/// Roughly what a type's keywords come to, apart from the catalog's own text.
+const TYPE_BYTES: usize = 64;
 
 /// Who a schema is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,56 +32,90 @@ pub enum View {
     Output,
 }
 
-/// The schema of `ty`, or `None` if it is over [`MAX_TYPES`] or [`MAX_DEPTH`].
-pub fn of(ty: &Type, view: View, named: &NamedTypes) -> Option<Value> {
-    let mut writer = Writer { view, named, budget: MAX_TYPES, referred: BTreeSet::new() };
+/// Why a type has no schema.
+pub enum Fault {
+    /// It is over [`MAX_TYPES`] or [`MAX_DEPTH`].
+    TooLarge,
+    /// It takes the catalog over [`MAX_TOTAL`].
+    CatalogTooLarge,
+    /// The raw schema here refers to its own root, and is not the root.
+    NestedReference(Span),
+}
+
+/// The schema of `ty`, whose size is added to `total`.
+pub fn of(ty: &Type, view: View, named: &NamedTypes, total: &Cell<usize>) -> Result<Value, Fault> {
+    let (referred, undefined) = Default::default();
+    let mut writer = Writer { view, named, total, types: 0, referred, undefined };
     let mut root = writer.schema(ty, 0)?;
     let mut definitions = Map::new();
-    while let Some(&name) = writer.referred.iter().find(|name| !definitions.contains_key(**name)) {
+    while let Some(name) = writer.undefined.pop_first() {
         definitions.insert(name.into(), writer.schema(&named.by_name[name], 1)?);
     }
     if !definitions.is_empty() {
         root["$defs"] = definitions.into();
     }
-    Some(root)
+    Ok(root)
 }
 
 /// Compiles a schema as the runtime will, so that what fails there fails here.
-pub fn validator(schema: &Value) -> Result<jsonschema::Validator, String> {
+pub fn validator(schema: &Value) -> Result<Validator, ValidationError<'static>> {
     jsonschema::options()
         .should_validate_formats(true)
-        .with_pattern_options(jsonschema::PatternOptions::regex())
+        .with_pattern_options(PatternOptions::regex())
         .build(schema)
-        .map_err(|error| error.to_string())
 }
 
 struct Writer<'t> {
     view: View,
     named: &'t NamedTypes,
-    budget: usize,
+    total: &'t Cell<usize>,
+    types: usize,
+    /// The recursive types that have a `$ref`, and those among them that `$defs` still lacks.
     referred: BTreeSet<&'t str>,
+    undefined: BTreeSet<&'t str>,
 }
 
 impl<'t> Writer<'t> {
-    fn schema(&mut self, ty: &'t Type, depth: usize) -> Option<Value> {
-        self.budget = self.budget.checked_sub(1).filter(|_| depth <= MAX_DEPTH)?;
-        let mut schema = self.kind(&ty.kind, depth)?;
+    fn schema(&mut self, ty: &'t Type, depth: usize) -> Result<Value, Fault> {
+        let (target, description) = (self.named.target(ty), self.named.description(ty));
+        self.types += 1;
+        if self.types > MAX_TYPES || depth > MAX_DEPTH {
+            return Err(Fault::TooLarge);
+        }
+        self.count(TYPE_BYTES + description.map_or(0, str::len) + text_bytes(&target.kind))?;
+        let mut names = self.named.follow(ty).filter_map(Type::name);
+        let mut schema = match (names.find(|name| self.named.recursive.contains(*name)), target) {
+            (Some(name), _) if depth > 0 => self.reference(name),
+            (_, Type { kind: Kind::Raw(raw), span, .. }) if depth > 0 && refers_to_root(raw) => {
+                return Err(Fault::NestedReference(*span));
+            }
+            _ => self.kind(&target.kind, depth)?,
+        };
         if ty.nullable {
             schema = json!({ "anyOf": [schema, { "type": "null" }] });
         }
-        if self.view != View::Checked {
-            let notes = self.notes(self.named.resolve(ty));
-            let sentences: Vec<&str> =
-                ty.description.iter().chain(&notes).map(String::as_str).collect();
-            let inherits = matches!(ty.kind, Kind::Named(_)) && ty.description.is_none();
-            if !sentences.is_empty() && !inherits {
-                schema["description"] = sentences.join(" ").into();
-            }
+        let notes = self.notes(&target.kind);
+        let sentences = Vec::from_iter(description.into_iter().chain(notes.iter().map(|it| &**it)));
+        if self.view != View::Checked && !sentences.is_empty() {
+            schema["description"] = sentences.join(" ").into();
         }
-        Some(schema)
+        Ok(schema)
     }
 
-    fn kind(&mut self, kind: &'t Kind, depth: usize) -> Option<Value> {
+    /// Named types are written out at each use, so a small catalog could otherwise fill the memory.
+    fn count(&self, bytes: usize) -> Result<(), Fault> {
+        self.total.update(|total| total + bytes);
+        if self.total.get() > MAX_TOTAL { Err(Fault::CatalogTooLarge) } else { Ok(()) }
+    }
+
+    fn reference(&mut self, name: &'t str) -> Value {
+        if self.referred.insert(name) {
+            self.undefined.insert(name);
+        }
+        json!({ "$ref": format!("#/$defs/{name}") })
+    }
+
+    fn kind(&mut self, kind: &'t Kind, depth: usize) -> Result<Value, Fault> {
         let (mut schema, bounds, rules) = match kind {
             Kind::Text { format, length, pattern } => {
                 let mut bounds = counted("Length", *length);
@@ -95,8 +134,8 @@ impl<'t> Writer<'t> {
                 (json!({ "type": "integer" }), ranged(min, max), vec![rule])
             }
             Kind::Number { min, max } => (json!({ "type": "number" }), ranged(min, max), vec![]),
-            Kind::Boolean => return Some(json!({ "type": "boolean" })),
-            Kind::Uuid => return Some(formatted("uuid")),
+            Kind::Boolean => return Ok(json!({ "type": "boolean" })),
+            Kind::Uuid => return Ok(formatted("uuid")),
             Kind::Date => (formatted("date"), vec![], vec![Rule::Date]),
             Kind::Timestamp => (formatted("date-time"), vec![], vec![Rule::Timestamp]),
             Kind::Duration { min, max } => {
@@ -107,11 +146,11 @@ impl<'t> Writer<'t> {
                 }
                 (json!({ "type": "string" }), bounds, vec![Rule::Duration(*min, *max)])
             }
-            Kind::Json | Kind::Invalid => return Some(json!({})),
-            Kind::Raw(schema) => return Some(schema.clone()),
+            Kind::Json | Kind::Invalid | Kind::Named(_) => return Ok(json!({})),
+            Kind::Raw(schema) => return Ok(schema.clone()),
             Kind::Enum(values) => {
-                let values: Vec<&str> = values.iter().map(|value| value.value.as_str()).collect();
-                return Some(json!({ "type": "string", "enum": values }));
+                let values: Vec<&str> = values.iter().map(|it| it.text.value.as_str()).collect();
+                return Ok(json!({ "type": "string", "enum": values }));
             }
             Kind::List { item, count } => {
                 let items = self.schema(item, depth + 1)?;
@@ -127,15 +166,6 @@ impl<'t> Writer<'t> {
                 let closed = vec![("additionalProperties".into(), false.into())];
                 (self.object(object, depth)?, closed, group_rules(object))
             }
-            Kind::Named(name) if depth > 0 && self.named.recursive.contains(name) => {
-                self.referred.insert(name);
-                return Some(json!({ "$ref": format!("#/$defs/{name}") }));
-            }
-            Kind::Named(name) => {
-                let named = &self.named.by_name[name];
-                return self
-                    .schema(named, depth + usize::from(matches!(named.kind, Kind::Named(_))));
-            }
         };
         if self.view != View::Output {
             bounds.into_iter().for_each(|(keyword, value)| schema[keyword] = value);
@@ -143,10 +173,10 @@ impl<'t> Writer<'t> {
         if self.view == View::Checked && !rules.is_empty() {
             schema[keyword::RULES] = json!(rules);
         }
-        Some(schema)
+        Ok(schema)
     }
 
-    fn object(&mut self, object: &'t Object, depth: usize) -> Option<Value> {
+    fn object(&mut self, object: &'t Object, depth: usize) -> Result<Value, Fault> {
         let mut properties = Map::new();
         for field in &object.fields {
             properties.insert(field.name.value.clone(), self.field(field, depth + 1)?);
@@ -157,10 +187,12 @@ impl<'t> Writer<'t> {
         if !required.is_empty() {
             schema["required"] = required.into();
         }
-        Some(schema)
+        Ok(schema)
     }
 
-    fn field(&mut self, field: &'t Field, depth: usize) -> Option<Value> {
+    fn field(&mut self, field: &'t Field, depth: usize) -> Result<Value, Fault> {
+        let default = field.default.as_ref().map_or(0, |default| default.value.to_string().len());
+        self.count(field.name.value.len() + default)?;
         let mut schema = self.schema(&field.ty, depth)?;
         match (&field.default, self.view) {
             (Some(default), View::Input) => schema["default"] = default.value.clone(),
@@ -172,7 +204,7 @@ impl<'t> Writer<'t> {
         if let (Some(header), View::Input, 1) = (&field.mcp_header, self.view, depth) {
             schema[keyword::MCP_HEADER] = header.value.clone().into();
         }
-        Some(schema)
+        Ok(schema)
     }
 
     /// Says in words the rules that a published schema cannot hold.
@@ -182,12 +214,35 @@ impl<'t> Writer<'t> {
             Kind::Duration { min, max } => {
                 vec![format!("A duration from {min} to {max}, in ms, s, m, h or d.")]
             }
-            Kind::Object(object) => Vec::from_iter(object.groups.iter().map(|group| {
-                let amount = if group.required { "exactly" } else { "at most" };
-                format!("Give {amount} one of {}.", choices(&group.members))
-            })),
+            Kind::Object(object) => {
+                object.groups.iter().map(|group| format!("Give {}.", group.rule())).collect()
+            }
             _ => Vec::new(),
         }
+    }
+}
+
+/// How much of the catalog's own text a kind's schema repeats.
+fn text_bytes(kind: &Kind) -> usize {
+    match kind {
+        Kind::Text { pattern: Some(pattern), .. } => pattern.len(),
+        Kind::Enum(values) => values.iter().map(|it| it.text.value.len() + TYPE_BYTES / 4).sum(),
+        Kind::Raw(schema) => schema.to_string().len(),
+        _ => 0,
+    }
+}
+
+/// Whether a raw schema has a `$ref` that starts at the root of whatever document it ends up in.
+fn refers_to_root(schema: &Value) -> bool {
+    match schema {
+        Value::Object(members) if members.get("$id").is_some_and(Value::is_string) => false,
+        Value::Object(members) => {
+            let target = members.get("$ref").and_then(Value::as_str);
+            target.is_some_and(|target| target == "#" || target.starts_with("#/"))
+                || members.values().any(refers_to_root)
+        }
+        Value::Array(items) => items.iter().any(refers_to_root),
+        _ => false,
     }
 }
 

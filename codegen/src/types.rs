@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Number, Value};
 use toolcast_manifest::Duration;
 
-use crate::diagnostic::{Located, Span};
+use crate::diagnostic::{Located, Span, choices};
 
 /// A type at one place of use.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub enum Kind {
     },
     Json,
     Raw(Value),
-    Enum(Vec<Located<String>>),
+    Enum(Vec<Choice>),
     List {
         item: Box<Type>,
         count: Count,
@@ -69,6 +69,13 @@ pub enum TextFormat {
 pub struct Count {
     pub min: u64,
     pub max: u64,
+}
+
+/// One value of an enum.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub text: Located<String>,
+    pub rust_name: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -104,6 +111,11 @@ impl Type {
         Self { kind, description: None, nullable: false, span }
     }
 
+    /// The named type that this one refers to.
+    pub fn name(&self) -> Option<&str> {
+        if let Kind::Named(name) = &self.kind { Some(name) } else { None }
+    }
+
     /// The types written directly inside this one.
     pub fn children(&self) -> Vec<&Self> {
         match &self.kind {
@@ -122,9 +134,27 @@ impl Type {
 }
 
 impl Field {
+    /// The name that its Rust identifier is made from.
+    pub fn rust_name(&self) -> &str {
+        self.rust_name.as_ref().unwrap_or(&self.name.value)
+    }
+
+    /// The default, if it takes the place of an absent value.
+    pub fn filling(&self) -> Option<&Located<Value>> {
+        self.default.as_ref().filter(|_| self.fill)
+    }
+
     /// Whether a handler can find it absent.
     pub fn may_be_absent(&self) -> bool {
-        self.optional && !(self.default.is_some() && self.fill)
+        self.optional && self.filling().is_none()
+    }
+}
+
+impl Group {
+    /// "exactly one of `a` or `b`".
+    pub fn rule(&self) -> String {
+        let amount = if self.required { "exactly" } else { "at most" };
+        format!("{amount} one of {}", choices(&self.members))
     }
 }
 
@@ -137,12 +167,24 @@ pub struct NamedTypes {
 }
 
 impl NamedTypes {
+    /// `ty`, then the type that it names, and so on.
+    pub fn follow<'t>(&'t self, ty: &'t Type) -> impl Iterator<Item = &'t Type> {
+        std::iter::successors(Some(ty), |ty| ty.name().map(|name| &self.by_name[name]))
+    }
+
+    /// The type at the end of the names.
+    pub fn target<'t>(&'t self, ty: &'t Type) -> &'t Type {
+        self.follow(ty).last().unwrap_or(ty)
+    }
+
     /// What `ty` is once names are followed.
-    pub fn resolve<'t>(&'t self, mut ty: &'t Type) -> &'t Kind {
-        while let Kind::Named(name) = &ty.kind {
-            ty = &self.by_name[name];
-        }
-        &ty.kind
+    pub fn resolve<'t>(&'t self, ty: &'t Type) -> &'t Kind {
+        &self.target(ty).kind
+    }
+
+    /// The description of `ty`, or else of the type that it names.
+    pub fn description<'t>(&'t self, ty: &'t Type) -> Option<&'t str> {
+        self.follow(ty).find_map(|ty| ty.description.as_deref())
     }
 
     /// Whether the type `name` is reached again from itself by taking `step` repeatedly.

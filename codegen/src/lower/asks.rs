@@ -36,8 +36,9 @@ pub fn read(cx: &Context, Entry { key, value }: &Entry) -> Option<(Ask, rust::Qu
             (AskKind::Sample { max_tokens: cx.read.count(node)? }, Answers::Model)
         }
         (None, None, true) => (AskKind::Roots, Answers::Roots),
+        _ if value.as_text().is_some() => return None,
         _ => {
-            return cx.read.error(
+            return cx.read.refuse(
                 key.span,
                 "a question has one kind",
                 "give one of `form`, `sample` or `roots: true`",
@@ -48,17 +49,14 @@ pub fn read(cx: &Context, Entry { key, value }: &Entry) -> Option<(Ask, rust::Qu
         AskKind::Roots => {
             keys.text("message").unwrap_or_else(|| "The client's root folders.".into())
         }
-        _ => keys.required_text("message"),
+        _ => keys.required_text("message", "write the question"),
     };
     let question = rust::Question { name: key.clone(), message: message.clone(), answers };
     Some((Ask { name: key.value.clone(), message, kind }, question))
 }
 
 fn form(cx: &Context, node: &Node) -> Option<(AskKind, Answers)> {
-    let ty = match node.as_map() {
-        Some(entries) => Type::new(Kind::Object(fields::object(cx, entries, None)), node.span),
-        None => crate::lower::type_syntax::read(cx, node),
-    };
+    let ty = fields::or_short_form(cx, node, None);
     fields::check_in_context(cx, &ty);
     let object = match cx.types.resolve(&ty) {
         Kind::Object(object) => object,
@@ -67,7 +65,7 @@ fn form(cx: &Context, node: &Node) -> Option<(AskKind, Answers)> {
     };
     for field in object.fields.iter().filter(|field| !fits_a_form(cx, &field.ty)) {
         let help = "use a string, a number, a boolean, an enum or a list of an enum";
-        cx.read.error::<()>(
+        cx.read.error(
             field.name.span,
             format!("clients cannot show `{}` in a form", field.name.value),
             help,
@@ -90,7 +88,9 @@ fn form(cx: &Context, node: &Node) -> Option<(AskKind, Answers)> {
 fn fits_a_form(cx: &Context, ty: &Type) -> bool {
     match cx.types.resolve(ty) {
         Kind::List { item, .. } => {
-            matches!(cx.types.resolve(item), Kind::Enum(_)) && !item.nullable && !ty.nullable
+            matches!(cx.types.resolve(item), Kind::Enum(_) | Kind::Invalid)
+                && !item.nullable
+                && !ty.nullable
         }
         Kind::Map { .. } | Kind::Object(_) | Kind::Json | Kind::Raw(_) => false,
         _ => !ty.nullable,

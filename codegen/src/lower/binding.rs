@@ -5,7 +5,7 @@ use toolcast_manifest::{
 };
 
 use crate::{
-    diagnostic::{Diagnostic, Located, Span},
+    diagnostic::{Diagnostic, Located},
     lower::{
         Context,
         operation::Draft,
@@ -42,7 +42,7 @@ const RESERVED_HEADERS: &[&str] = &[
 pub fn upstream(read: Reader, node: &Node) -> Option<Upstream> {
     let keys = read.keys(node, &["url", "auth"]);
     let credential = keys.get("auth").map_or(Some(Credential::None), |node| credential(read, node));
-    let url: PublicUrl = read.parse(keys.required("url")?)?;
+    let url: PublicUrl = read.parse(keys.required("url", "give the API's base URL")?)?;
     Some(Upstream { url: url.to_string(), credential: credential? })
 }
 
@@ -52,14 +52,15 @@ fn credential(read: Reader, node: &Node) -> Option<Credential> {
         Some("token-exchange") => return Some(Credential::TokenExchange),
         Some(_) => {
             let help = "write `none`, `token-exchange` or `{ env: NAME }`; a secret never goes in the catalog";
-            return read.error(node.span, "unknown kind of `auth`", help);
+            return read.refuse(node.span, "unknown kind of `auth`", help);
         }
         None => {}
     }
     let keys = read.keys(node, &["env", "header", "token_url", "client_id", "scope"]);
     let header =
         keys.located("header").inspect(|header| read.spelling(header, "a header's name", "-_"));
-    let env = read.text(keys.required("env")?)?;
+    let env =
+        read.text(keys.required("env", "name the environment variable that holds the secret")?)?;
     read.spelling(&env, "an environment variable", "_");
     if keys.lacks("token_url") {
         keys.forbid(&["client_id", "scope"], "needs a `token_url`");
@@ -69,7 +70,10 @@ fn credential(read: Reader, node: &Node) -> Option<Credential> {
         });
     }
     keys.forbid(&["header"], "cannot stand beside `token_url`");
-    let (client_id, scope) = (keys.required_text("client_id"), keys.text("scope"));
+    let (client_id, scope) = (
+        keys.required_text("client_id", "give the id that the token endpoint knows"),
+        keys.text("scope"),
+    );
     keys.parse::<PublicUrl>("token_url")?;
     // As written, since a trailing slash matters to some servers.
     Some(Credential::Client {
@@ -83,19 +87,17 @@ fn credential(read: Reader, node: &Node) -> Option<Credential> {
 /// Makes the operation an HTTP binding if it has `http`.
 pub fn apply(cx: &Context, owner: &Owner, keys: &Keys, draft: &mut Draft) {
     let Some(node) = keys.get("http") else {
-        if keys.lacks("http") {
-            keys.forbid(&["select"], "needs `http`");
-        }
-        return;
+        return keys.forbid(&["select"], "needs `http`");
     };
     keys.forbid(&["rust_name", "progress"], "needs a typed handler, and this has `http`");
     if owner.keys.lacks("upstream") {
         let help = format!("add `upstream: {{ url: \"https://…\" }}` to `{}`", owner.product.name);
-        cx.read.error::<()>(node.span, "an HTTP binding needs an upstream", help);
+        let unbound = Diagnostic::error(node.span, "an HTTP binding needs an upstream");
+        cx.read.push(unbound.help(help).once());
     }
     let select = keys.located("select").and_then(|text| match jmespath::compile(&text.value) {
         Ok(_) => Some(text.value),
-        Err(error) => cx.read.error(
+        Err(error) => cx.read.refuse(
             text.span,
             format!("invalid `select`: {}", error.reason),
             "write a JMESPath expression",
@@ -108,13 +110,16 @@ pub fn apply(cx: &Context, owner: &Owner, keys: &Keys, draft: &mut Draft) {
 
 fn binding(cx: &Context, owner: &Owner, node: &Node, draft: &Draft) -> Option<Binding> {
     let long = node.as_map().map(|_| cx.read.keys(node, &["request", "headers", "body"]));
-    let line = long.as_ref().map_or(Some(node), |keys| keys.required("request"))?;
+    let line = long
+        .as_ref()
+        .map_or(Some(node), |keys| keys.required("request", "write `request: GET /orders`"))?;
     let headers = long.iter().flat_map(|keys| keys.entries("headers"));
     let headers: Vec<_> = headers.filter_map(|entry| header(cx, owner, entry, draft)).collect();
     let body = long.as_ref().and_then(|keys| keys.located("body"));
     body.iter().for_each(|field| _ = draft.field(cx, field, "the body"));
-    let (method, mut target) = request_line(cx, line)?;
-    check_variables(cx, &target, line.span, draft);
+    let line = cx.read.text(line)?;
+    let (method, mut target) = request_line(cx, &line)?;
+    check_variables(cx, &target, &line, draft);
 
     let is_placed = |field: &str| {
         target.variables().any(|name| name == field)
@@ -126,7 +131,7 @@ fn binding(cx: &Context, owner: &Owner, node: &Node, draft: &Draft) -> Option<Bi
     let is_open = draft.operation.input_schema["additionalProperties"] != false;
     let body = match (body, method) {
         (Some(field), Method::Get) => {
-            return cx.read.error(field.span, "a GET request has no body", "remove `body`");
+            return cx.read.refuse(field.span, "a GET request has no body", "remove `body`");
         }
         (Some(field), _) => Body::Field(field.value),
         (None, Method::Post | Method::Put | Method::Patch) if is_open || !rest.is_empty() => {
@@ -135,34 +140,39 @@ fn binding(cx: &Context, owner: &Owner, node: &Node, draft: &Draft) -> Option<Bi
         (None, _) => Body::None,
     };
     if body != Body::Rest {
-        target.query.extend(rest);
         // The manifest holds the template as text, so it must read back.
-        cx.read.parse_text::<Template>(&Located { value: target.to_string(), span: line.span })?;
+        let is_variable = |field: &&String| {
+            let query = format!("{{?{field}}}").parse::<Template>();
+            query.is_ok_and(|template| template.query == [field.as_str()])
+        };
+        for field in rest.iter().filter(|field| !is_variable(field)) {
+            let help = "a name in the query holds only letters, digits and any of `_.-`";
+            cx.read.error(line.span, format!("`{field}` cannot be a query parameter"), help);
+        }
+        target.query.extend(rest);
     }
     Some(Binding { method, target, headers, body, select: None })
 }
 
-fn request_line(cx: &Context, node: &Node) -> Option<(Method, Template)> {
-    let line = cx.read.text(node)?;
+fn request_line(cx: &Context, line: &Located<String>) -> Option<(Method, Template)> {
     let (word, path) = line.value.split_once(char::is_whitespace).unwrap_or_default();
     let path = path.trim_start();
     if !path.starts_with('/') {
-        return cx.read.error(
-            node.span,
+        return cx.read.refuse(
+            line.span,
             "expected a method and a path",
-            "write it as `GET /orders/{id}{?limit}`",
+            "write it as `GET /orders/{id}{?limit}`; the host is the upstream's",
         );
     }
-    let part = |text: &str| Located { value: text.into(), span: node.span };
-    cx.read.known(&part(word), "method", &METHODS.map(|(name, _)| name));
-    let target: Template = cx.read.parse_text(&part(path))?;
+    cx.read.known(&line.part(word), "method", &METHODS.map(|(name, _)| name));
+    let target: Template = cx.read.parse_text(&line.part(path))?;
     let mut from_query = target
         .path
         .iter()
         .skip_while(|part| !matches!(part, Part::Text(text) if text.contains('?')));
     if from_query.nth(1).is_some() {
-        return cx.read.error(
-            node.span,
+        return cx.read.refuse(
+            line.span,
             "a query variable is written `{?name}`",
             "write it as `GET /orders{?limit,cursor}`",
         );
@@ -190,27 +200,38 @@ fn header(
         .any(|name| name.eq_ignore_ascii_case(&key.value))
     {
         let message = format!("an argument cannot set the `{}` header", key.value);
-        return cx.read.error(key.span, message, "credentials go under the upstream's `auth`");
+        return cx.read.refuse(key.span, message, "credentials go under the upstream's `auth`");
     }
     Some((key.value.clone(), field.value))
 }
 
-/// Checks that each variable of a template is a field, and that those in the path always have one value.
-pub fn check_variables(cx: &Context, template: &Template, span: Span, draft: &Draft) {
-    let named = |name: &str| Located { value: name.into(), span };
+/// Checks that each variable of a template is a field, and that those in the path always have one
+/// value. Returns whether every variable was found.
+pub fn check_variables(
+    cx: &Context,
+    template: &Template,
+    text: &Located<String>,
+    draft: &Draft,
+) -> bool {
+    let mut all_found = true;
     for name in &template.query {
-        draft.field(cx, &named(name), "query variable");
+        all_found &= draft.field(cx, &text.variable(name), "query variable").is_some();
     }
-    for name in template.path_variables() {
-        let Some(schema) = draft.field(cx, &named(name), "path variable") else { continue };
+    for name in template.path_variables().map(|name| text.variable(name)) {
+        let Some(schema) = draft.field(cx, &name, "path variable") else {
+            all_found = false;
+            continue;
+        };
         let is_single = !matches!(schema["type"].as_str(), Some("array" | "object"))
-            && schema.get("anyOf").is_none();
-        if !draft.always_has(name) || !is_single {
-            let message = format!("path variable `{name}` must always have one value");
-            cx.read.push(
-                Diagnostic::error(span, message)
-                    .help("make its field a required string, number or boolean"),
+            && ["anyOf", "$ref"].iter().all(|keyword| schema.get(keyword).is_none());
+        if !draft.always_has(&name.value) || !is_single {
+            let message = format!("path variable `{}` must always have one value", name.value);
+            cx.read.error(
+                name.span,
+                message,
+                "make its field a required string, number or boolean",
             );
         }
     }
+    all_found
 }

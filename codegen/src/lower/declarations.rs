@@ -1,23 +1,23 @@
 //! Scopes, meters and error codes.
 
-use toolcast_manifest::{ErrorCode, Meter, Scope};
+use std::collections::BTreeMap;
 
-use crate::{lower::read::Reader, yaml::Entry};
+use toolcast_manifest::{ErrorCode, Meter, Scope, Tool};
+
+use crate::{diagnostic::choices, lower::read::Reader, yaml::Entry};
+
+const UNIT: &str = "call";
 
 pub fn scopes(read: Reader, entries: &[Entry]) -> Vec<Scope> {
     let mut scopes = Vec::from_iter(entries.iter().map(|Entry { key, value }| {
         read.spelling(key, "a scope", ":._-/");
         let name = key.value.clone();
-        if let Some(description) = value.as_text() {
-            return Scope {
-                name,
-                description: description.trim().into(),
-                permission: None,
-                first: false,
-            };
+        if value.as_text().is_some() {
+            let description = read.text(value).map(|text| text.value).unwrap_or_default();
+            return Scope { name, description, permission: None, first: false };
         }
         let keys = read.keys(value, &["description", "first", "permission"]);
-        let description = keys.required_text("description");
+        let description = keys.required_text("description", "say what the scope allows");
         Scope { name, description, permission: keys.text("permission"), first: keys.flag("first") }
     }));
     if !scopes.iter().any(|scope| scope.first) {
@@ -30,13 +30,26 @@ pub fn meters(read: Reader, entries: &[Entry]) -> Vec<Meter> {
     Vec::from_iter(entries.iter().map(|Entry { key, value }| {
         read.spelling(key, "a meter", "._-");
         let (description, unit) = match value.as_text() {
-            Some(description) => (description.trim().into(), None),
+            Some(_) => (read.text(value).map(|text| text.value).unwrap_or_default(), None),
             None => {
                 let keys = read.keys(value, &["description", "unit"]);
-                (keys.required_text("description"), keys.text("unit"))
+                (keys.required_text("description", "say what counts on it"), keys.text("unit"))
             }
         };
-        Meter { name: key.value.clone(), unit: unit.unwrap_or_else(|| "call".into()), description }
+        Meter { name: key.value.clone(), unit: unit.unwrap_or_else(|| UNIT.into()), description }
+    }))
+}
+
+/// The meters of a catalog that declares none: those that its tools name.
+pub fn implied_meters(tools: &[Tool]) -> Vec<Meter> {
+    let mut users: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for Tool { operation, meters, .. } in tools {
+        meters.iter().for_each(|meter| users.entry(meter).or_default().push(&operation.name));
+    }
+    Vec::from_iter(users.into_iter().map(|(name, tools)| Meter {
+        name: name.into(),
+        unit: UNIT.into(),
+        description: format!("A call of {}.", choices(&tools)),
     }))
 }
 
@@ -46,8 +59,8 @@ pub fn errors(read: Reader, entries: &[Entry]) -> Vec<ErrorCode> {
         let keys = read.keys(value, &["meaning", "fix", "retryable"]);
         ErrorCode {
             code: key.value.clone(),
-            meaning: keys.required_text("meaning"),
-            fix: keys.required_text("fix"),
+            meaning: keys.required_text("meaning", "say what has gone wrong"),
+            fix: keys.required_text("fix", "say what the caller should do next"),
             retryable: keys.flag("retryable"),
         }
     }))

@@ -1,30 +1,30 @@
 //! An object's fields, their defaults and their groups.
 
-use serde_json::Value;
-use toolcast_manifest::Duration;
-
 use crate::{
     diagnostic::{Diagnostic, Located, Names},
-    lower::{Context, read::Keys, type_syntax},
-    schema::{self, View},
+    lower::{Context, defaults, raw_schema, read::Keys, type_syntax},
     types::{Field, Group, Kind, Object, TextFormat, Type},
-    yaml::Entry,
+    yaml::{Entry, Node},
 };
+
+/// A type at a place where a mapping lists fields, and anything else is a short form.
+pub fn or_short_form(cx: &Context, node: &Node, beside: Option<&Keys>) -> Type {
+    match node.as_map() {
+        Some(_) if raw_schema::is_misplaced(cx, node) => Type::new(Kind::Invalid, node.span),
+        Some(entries) => Type::new(Kind::Object(object(cx, entries, beside)), node.span),
+        None => type_syntax::read(cx, node),
+    }
+}
 
 /// Reads fields, with the groups that `beside` declares over them.
 pub fn object(cx: &Context, entries: &[Entry], beside: Option<&Keys>) -> Object {
     let mut names = Names::default();
-    let mut object = Object::default();
-    for entry in entries {
-        let field = field(cx, entry);
-        let Located { value: name, span } = &field.name;
-        names.claim(name, *span, &cx.read, || {
-            (format!("duplicate field `{name}`"), "remove or rename one of them")
-        });
-        if object.fields.iter().all(|earlier| earlier.name.value != *name) {
-            object.fields.push(field);
-        }
-    }
+    let fields = entries.iter().map(|entry| field(cx, entry)).filter(|Field { name, .. }| {
+        let clash =
+            || (format!("duplicate field `{}`", name.value), "remove or rename one of them");
+        names.claim(&name.value, name.span, &cx.read, clash)
+    });
+    let mut object = Object { fields: fields.collect(), groups: Vec::new() };
     if let Some(keys) = beside {
         add_groups(cx, keys, &mut object);
     }
@@ -34,19 +34,21 @@ pub fn object(cx: &Context, entries: &[Entry], beside: Option<&Keys>) -> Object 
 fn field(cx: &Context, Entry { key, value }: &Entry) -> Field {
     let name = key.value.strip_suffix('?').unwrap_or(&key.value);
     if name.is_empty() {
-        cx.read.push(Diagnostic::error(key.span, "a field needs a name"));
+        cx.read.error(
+            key.span,
+            "a field needs a name",
+            "write `name`, or `name?` if it is optional",
+        );
     }
-    let (ty, keys) = type_syntax::read_with(
-        cx,
-        value,
-        &["nullable", "default", "fill", "mcp_header", "rust_name"],
-    );
+    let (ty, keys) = type_syntax::read_with(cx, value, type_syntax::OF_A_FIELD);
     let keys = keys.as_ref();
     let default = keys.and_then(|keys| keys.get("default")).map(|node| {
         // `default: 2024` for an enum of years means the text, as the enum's own values do.
-        let wants_text = matches!(ty.kind, Kind::Enum(_) | Kind::Text { .. });
-        let value =
-            node.as_text().filter(|_| wants_text).map_or_else(|| node.to_json(), Value::from);
+        let value = match (&ty.kind, node.as_text()) {
+            (Kind::Enum(_) | Kind::Text { .. }, Some(text)) => text.into(),
+            (Kind::Integer { .. } | Kind::Number { .. } | Kind::Boolean, _) => node.unquoted(),
+            _ => node.to_json(),
+        };
         Located { value, span: node.span }
     });
     if let (Some(keys), None) = (keys, &default) {
@@ -76,17 +78,16 @@ fn add_groups(cx: &Context, keys: &Keys, object: &mut Object) {
         for (name, list) in lists {
             let members = cx.read.texts(list);
             if members.len() < 2 {
-                cx.read.push(Diagnostic::error(
-                    list.span,
-                    format!("`{key}` needs two fields or more"),
-                ));
+                let help = format!("write `{key}: [a, b]`, or remove it");
+                cx.read.error(list.span, format!("`{key}` needs two fields or more"), help);
             }
             for member in &members {
                 let clash = || {
                     (format!("`{}` is grouped twice", member.value), "a field can be in one group")
                 };
-                grouped.claim(&member.value, member.span, &cx.read, clash);
-                check_member(cx, member, object);
+                if grouped.claim(&member.value, member.span, &cx.read, clash) {
+                    check_member(cx, member, object);
+                }
             }
             let members: Vec<String> = members.into_iter().map(|member| member.value).collect();
             let name = name
@@ -116,14 +117,14 @@ fn check_member(cx: &Context, member: &Located<String>, object: &Object) {
 
 /// The checks on `ty` that must wait until every named type is known.
 pub fn check_in_context(cx: &Context, ty: &Type) {
-    for ty in ty.walk() {
+    for (position, ty) in ty.walk().enumerate() {
         match &ty.kind {
             Kind::Map { key, .. } => check_key(cx, key),
             Kind::Object(object) => {
                 let mut headers = Names::default();
                 for field in &object.fields {
-                    check_default(cx, field);
-                    check_header(cx, field, &mut headers);
+                    defaults::check(cx, field);
+                    check_header(cx, field, position == 0, &mut headers);
                 }
             }
             _ => {}
@@ -137,47 +138,23 @@ fn check_key(cx: &Context, key: &Type) {
         kind,
         Kind::Text { format: TextFormat::Plain, .. } | Kind::Enum(_) | Kind::Uuid | Kind::Invalid
     ) {
-        cx.read.error::<()>(key.span, "a map's keys are text", "use `string`, `uuid` or an enum");
+        cx.read.error(key.span, "a map's keys are text", "use `string`, `uuid` or an enum");
     }
 }
 
-fn check_default(cx: &Context, field: &Field) -> Option<()> {
-    let default = field.default.as_ref()?;
-    let validator = schema::validator(&schema::of(&field.ty, View::Input, &cx.types)?).ok()?;
-    let duration = default.value.as_str().and_then(|text| text.parse::<Duration>().ok());
-    let why = match (validator.validate(&default.value), cx.types.resolve(&field.ty), duration) {
-        (Err(error), ..) => error.to_string(),
-        (_, Kind::Duration { min, max }, Some(given)) if given < *min || given > *max => {
-            format!("{given} is not from {min} to {max}")
-        }
-        _ => return None,
-    };
-    let message = format!("the default of `{}` does not fit its type: {why}", field.name.value);
-    cx.read.error(default.span, message, "change the default, or widen the type")
-}
-
-fn check_header(cx: &Context, field: &Field, headers: &mut Names) -> Option<()> {
-    let header = field.mcp_header.as_ref()?;
-    let clash = || {
-        (
-            format!("two fields are mirrored in the header `{}`", header.value),
-            "rename one; case is ignored",
-        )
-    };
-    headers.claim(&header.value.to_lowercase(), header.span, &cx.read, clash);
-    match cx.types.resolve(&field.ty) {
-        Kind::Number { .. }
-        | Kind::Json
-        | Kind::Raw(_)
-        | Kind::List { .. }
-        | Kind::Map { .. }
-        | Kind::Object(_) => {}
-        _ if field.ty.nullable => {}
-        _ => return None,
+fn check_header(cx: &Context, field: &Field, is_top_level: bool, headers: &mut Names) {
+    let Some(header) = &field.mcp_header else { return };
+    let is_compound = matches!(
+        cx.types.resolve(&field.ty),
+        Kind::Json | Kind::Raw(_) | Kind::List { .. } | Kind::Map { .. } | Kind::Object(_)
+    );
+    let is_fraction = matches!(cx.types.resolve(&field.ty), Kind::Number { .. });
+    if is_compound || is_fraction || field.ty.nullable || !is_top_level {
+        let message = "only a top-level string, integer or boolean can be mirrored in a header";
+        return cx.read.error(header.span, message, "remove `mcp_header`");
     }
-    cx.read.error(
-        header.span,
-        "only a string, an integer or a boolean can be mirrored in a header",
-        "remove `mcp_header`",
-    )
+    headers.claim(&header.value.to_lowercase(), header.span, &cx.read, || {
+        let message = format!("two fields are mirrored in the header `{}`", header.value);
+        (message, "rename one; case is ignored")
+    });
 }

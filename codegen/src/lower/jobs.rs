@@ -1,10 +1,10 @@
 //! How a product's jobs appear as tasks.
 
 use serde_json::Value;
-use toolcast_manifest::{Duration, Effect, JobStates, Jobs, TaskSupport, Tool};
+use toolcast_manifest::{Duration, Effect, Handler, JobStates, Jobs, TaskSupport, Tool};
 
 use crate::{
-    diagnostic::{Diagnostic, Located, Span},
+    diagnostic::{Diagnostic, Located, Span, choices},
     lower::{Context, product::Owner, read::Keys},
 };
 
@@ -30,7 +30,7 @@ pub fn read(cx: &Context, owner: &Owner, tools: &[Tool]) -> Option<Jobs> {
     let keys = cx.read.keys(owner.keys.get("jobs")?, KEYS);
     if keys.lacks("get") {
         let help = "add `get`, naming the read tool that returns a job";
-        cx.read.error::<()>(keys.span(), "a task needs a tool that gets its job", help);
+        cx.read.error(keys.span(), "a task needs a tool that gets its job", help);
     }
     let [get, cancel, update] =
         ["get", "cancel", "update"].map(|role| job_tool(cx, owner, tools, &keys, role));
@@ -39,16 +39,16 @@ pub fn read(cx: &Context, owner: &Owner, tools: &[Tool]) -> Option<Jobs> {
     let path = |key: &str| {
         keys.located(key).inspect(|path| _ = member(cx, job, path)).map(|path| path.value)
     };
-    let or_usual = |key: &str, usual: &str| {
-        keys.located(key).unwrap_or(Located { value: usual.into(), span: keys.span() })
-    };
-
-    let (id, state) = (or_usual("id", "id"), or_usual("state", "status"));
+    let (id, id_schema) = essential(cx, &keys, job, "id", "id");
+    let (state, state_schema) = essential(cx, &keys, job, "state", "status");
     let creators = tools.iter().filter(|tool| tool.task != TaskSupport::Forbidden);
-    for tool in creators.chain([get]) {
-        member(cx, tool.operation.output_schema.as_ref(), &id);
+    for creator in creators.map(|tool| &tool.operation).filter(|_| id_schema.is_some()) {
+        if creator.output_schema.as_ref().is_some_and(|output| find(output, &id).is_err()) {
+            let message = format!("`{}` is a task, and its output has no `{id}`", creator.name);
+            let help = format!("give it the `output` of `{}`", get.operation.name);
+            cx.read.error(keys.span(), message, help);
+        }
     }
-    let state_schema = member(cx, job, &state);
     if let Some(update) = update {
         check_answers(cx, owner, update, keys.span());
     } else if keys.lacks("update") {
@@ -58,8 +58,8 @@ pub fn read(cx: &Context, owner: &Owner, tools: &[Tool]) -> Option<Jobs> {
         get: get.operation.name.clone(),
         cancel: cancel.map(|tool| tool.operation.name.clone()),
         update: update.map(|tool| tool.operation.name.clone()),
-        id: id.value,
-        state: state.value,
+        id,
+        state,
         states: states(cx, &keys, state_schema),
         created_at: path("created_at"),
         updated_at: path("updated_at"),
@@ -67,8 +67,8 @@ pub fn read(cx: &Context, owner: &Owner, tools: &[Tool]) -> Option<Jobs> {
         result: path("result"),
         error: path("error").unwrap_or_else(|| "error".into()),
         questions: path("questions"),
-        ttl: keys.parse("ttl").unwrap_or(Duration::from_secs(86_400)),
-        poll: keys.parse("poll").unwrap_or(Duration::from_secs(1)),
+        ttl: keys.period("ttl").unwrap_or(Duration::from_secs(86_400)),
+        poll: keys.period("poll").unwrap_or(Duration::from_secs(1)),
     })
 }
 
@@ -84,29 +84,64 @@ fn job_tool<'t>(
     let tool = &tools[known.iter().position(|key| *key == name.value)?];
     let required =
         tool.operation.fields().filter(|(field, _)| tool.operation.requires(field)).count();
+    let answers_with_content = tool.operation.output_schema.is_none()
+        && matches!(tool.operation.handler, Handler::Typed(_));
     let fault = if required != 1 {
         Some(("must have one required field, for the job's id", "make its other fields optional"))
     } else if role == "get" && tool.effect != Effect::Read {
         Some(("is polled, so it must only read", "give it `effect: read`"))
+    } else if role == "get" && answers_with_content {
+        Some(("must return the job", "give it an `output`"))
     } else if tool.confirm.is_some() || tool.task != TaskSupport::Forbidden {
         Some(("is called for a task, so it must answer at once", "remove its `confirm` or `task`"))
     } else {
         None
     };
     if let Some((fault, help)) = fault {
-        cx.read.error::<()>(name.span, format!("`{}` {fault}", name.value), help);
+        cx.read.error(name.span, format!("`{}` {fault}", name.value), help);
     }
     Some(tool)
 }
 
-/// The schema at a dotted path in a job, where the job's fields are declared.
+/// A path that every job has, under a `usual` name unless `key` gives another, and its schema.
+fn essential<'s>(
+    cx: &Context,
+    keys: &Keys,
+    job: Option<&'s Value>,
+    key: &str,
+    usual: &str,
+) -> (String, Option<&'s Value>) {
+    if let Some(path) = keys.located(key) {
+        return (path.value.clone(), member(cx, job, &path));
+    }
+    let schema = job.and_then(|job| {
+        find(job, usual).unwrap_or_else(|(_, fields)| {
+            let help = format!("add `{key}`, naming {}", choices(&fields));
+            cx.read.refuse(keys.span(), format!("the job has no field `{usual}`"), help)
+        })
+    });
+    (usual.into(), schema)
+}
+
+/// The schema at a path that the catalog names. Reports a step that the job does not have.
 fn member<'s>(cx: &Context, job: Option<&'s Value>, path: &Located<String>) -> Option<&'s Value> {
-    path.value.split('.').try_fold(job?, |schema, step| {
-        let fields = schema["properties"].as_object()?;
-        let names: Vec<&String> = fields.keys().collect();
-        cx.read.known(&Located { value: step.into(), span: path.span }, "field of the job", &names);
-        fields.get(step)
+    find(job?, &path.value).unwrap_or_else(|(step, fields)| {
+        cx.read.push(Diagnostic::unknown(&path.part(step), "field of the job", &fields));
+        None
     })
+}
+
+/// The schema at a dotted path, or nothing where fields are not declared. The error is the step
+/// that failed, and the fields that were there.
+fn find<'s, 'p>(
+    mut schema: &'s Value,
+    path: &'p str,
+) -> Result<Option<&'s Value>, (&'p str, Vec<&'s String>)> {
+    for step in path.split('.') {
+        let Some(fields) = schema["properties"].as_object() else { return Ok(None) };
+        schema = fields.get(step).ok_or_else(|| (step, fields.keys().collect()))?;
+    }
+    Ok(Some(schema))
 }
 
 fn states(cx: &Context, keys: &Keys, state_schema: Option<&Value>) -> JobStates {
@@ -121,11 +156,7 @@ fn states(cx: &Context, keys: &Keys, state_schema: Option<&Value>) -> JobStates 
             written.iter().for_each(|state| _ = cx.read.known(state, "job state", declared));
             if meaning == "completed" && written.is_empty() && !declared.contains(&meaning) {
                 let help = "add `status: { completed: STATE }`";
-                cx.read.error::<()>(
-                    keys.span(),
-                    "no state of the job means that it is complete",
-                    help,
-                );
+                cx.read.error(keys.span(), "no state of the job means that it is complete", help);
             }
         }
         if written.is_empty() {
@@ -141,9 +172,7 @@ fn check_answers(cx: &Context, owner: &Owner, update: &Tool, span: Span) {
     let asks = owner.keys.names("asks");
     if !update.operation.fields().any(|(field, _)| asks.contains(&field.as_str())) {
         let message = format!("`{}` takes no answer", update.operation.name);
-        cx.read.push(
-            Diagnostic::error(span, message)
-                .help("give it an optional field named after one of the product's `asks`"),
-        );
+        let help = "give it an optional field named after one of the product's `asks`";
+        cx.read.error(span, message, help);
     }
 }

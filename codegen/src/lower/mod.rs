@@ -5,28 +5,34 @@
 
 mod asks;
 mod binding;
+mod bounds;
 mod declarations;
+mod defaults;
 mod fields;
 mod jobs;
 mod named;
 mod operation;
 mod product;
+mod raw_schema;
 mod read;
 mod resource;
 mod server;
 mod tool;
 mod type_syntax;
 
-use std::cell::RefCell;
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
+};
 
 use toolcast_manifest::{Manifest, PublicUrl};
 
 use crate::{
-    diagnostic::{Diagnostics, Names},
+    diagnostic::{Diagnostic, Diagnostics, Names},
     lower::read::Reader,
     rust,
     types::NamedTypes,
-    yaml::Node,
+    yaml::{Kind, Node},
 };
 
 /// A checked catalog.
@@ -41,7 +47,7 @@ pub struct Model {
 /// What the catalog declares before its products, which they refer to.
 struct Context<'a> {
     read: Reader<'a>,
-    type_names: Vec<&'a str>,
+    type_names: BTreeSet<&'a str>,
     types: NamedTypes,
     scopes: Vec<&'a str>,
     meters: Vec<&'a str>,
@@ -50,20 +56,29 @@ struct Context<'a> {
     tool_names: RefCell<Names>,
     prompt_names: RefCell<Names>,
     uris: RefCell<Names>,
+    /// The size of every schema written so far.
+    schema_bytes: Cell<usize>,
 }
 
-pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Model {
+pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
+    if root.as_map().is_none() {
+        let (span, message) = match root.kind {
+            Kind::Null => (None, "the catalog is empty"),
+            _ => (Some(root.span), "a catalog is a mapping"),
+        };
+        let help = "start with the keys `catalog: 1`, `server: { name: shop }` and `products`";
+        diagnostics.push(Diagnostic::error(span, message).help(help));
+        return None;
+    }
     let read = Reader { diagnostics };
     let keys =
         read.root(root, &["catalog", "server", "scopes", "meters", "errors", "types", "products"]);
-    if let Some(version) = keys.required("catalog").filter(|node| node.as_text() != Some("1")) {
-        read.error::<()>(
-            version.span,
-            "this toolcast reads catalogs of version 1",
-            "write `catalog: 1`",
-        );
+    if let Some(version) =
+        keys.required("catalog", "write `catalog: 1`").filter(|node| node.as_text() != Some("1"))
+    {
+        read.error(version.span, "this toolcast reads catalogs of version 1", "write `catalog: 1`");
     }
-    let server = server::read(read, keys.required("server"));
+    let server = server::read(read, keys.required("server", "write `server: { name: shop }`"));
     let mut manifest = Manifest {
         server: server.info,
         scopes: declarations::scopes(read, keys.entries("scopes")),
@@ -73,7 +88,7 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Model {
     };
     let mut context = Context {
         read,
-        type_names: keys.names("types"),
+        type_names: keys.names("types").into_iter().collect(),
         types: NamedTypes::default(),
         scopes: keys.names("scopes"),
         meters: keys.names("meters"),
@@ -81,16 +96,20 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Model {
         tool_names: RefCell::default(),
         prompt_names: RefCell::default(),
         uris: RefCell::default(),
+        schema_bytes: Cell::default(),
     };
     context.types = named::read(&context, keys.entries("types"));
     context.types.by_name.values().for_each(|ty| fields::check_in_context(&context, ty));
 
-    keys.required("products");
+    keys.required("products", "tools go under `products`, in groups that you name");
     let products = keys.entries("products").iter();
     let interfaces: Vec<_> =
         products.map(|entry| product::read(&context, entry, &mut manifest)).collect();
+    if manifest.meters.is_empty() {
+        manifest.meters = declarations::implied_meters(&manifest.tools);
+    }
     server::complete(&mut manifest);
     let codes: Vec<_> = keys.entries("errors").iter().map(|entry| &entry.key).collect();
     let rust = rust::plan(&interfaces, &context.types, &codes, &manifest, diagnostics);
-    Model { manifest, rust, url: server.url }
+    Some(Model { manifest, rust, url: server.url })
 }

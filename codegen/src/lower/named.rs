@@ -1,11 +1,15 @@
 //! The `types` section.
 
+use serde_json::Value;
+
 use crate::{
+    diagnostic::nearest,
+    ident,
     lower::{
         Context, fields,
-        type_syntax::{self, BUILT_IN, DETAILS, FORMS},
+        type_syntax::{self, BUILT_IN, DETAILS, FORMS, OF_A_FIELD},
     },
-    types::{Kind, NamedTypes, Type},
+    types::{Field, Kind, NamedTypes, Type},
     yaml::{self, Entry, Node},
 };
 
@@ -15,16 +19,14 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
         if key.value.starts_with(|c: char| c.is_ascii_uppercase()) {
             cx.read.spelling(key, "a type's name", "_");
         } else {
-            let help = format!("write `{}`", crate::ident::type_name(&key.value));
-            cx.read.error::<()>(key.span, "a type's name starts with a capital letter", help);
+            let help = format!("write `{}`", ident::type_name(&key.value));
+            cx.read.error(key.span, "a type's name starts with a capital letter", help);
         }
         let ty = match value.as_map() {
-            Some(entries) if !is_long_form(cx, entries) => {
-                Type::new(Kind::Object(fields::object(cx, entries, None)), key.span)
-            }
-            _ => Type { span: key.span, ..type_syntax::read_with(cx, value, &[]).0 },
+            Some(entries) if is_long_form(cx, entries) => type_syntax::read_with(cx, value, &[]).0,
+            _ => fields::or_short_form(cx, value, None),
         };
-        named.by_name.insert(key.value.clone(), ty);
+        named.by_name.insert(key.value.clone(), Type { span: key.span, ..ty });
     }
     for Entry { key, .. } in entries {
         let name = &key.value;
@@ -34,11 +36,16 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
         if named.reaches_itself(name, outside_objects) || named.reaches_itself(name, always_present)
         {
             let help =
-                "a type may contain itself only through an object's optional field, list or map";
-            cx.read.error::<()>(key.span, format!("`{name}` contains itself without end"), help);
+                "it must come back through an object, in a field that is optional, a list or a map";
+            cx.read.error(key.span, format!("`{name}` contains itself without end"), help);
             named.by_name.insert(name.clone(), Type::new(Kind::Invalid, key.span));
         } else {
             named.recursive.insert(name.clone());
+        }
+    }
+    for ty in named.recursive.iter().flat_map(|name| named.by_name[name].walk()) {
+        if let Kind::Object(object) = &ty.kind {
+            object.fields.iter().for_each(|field| check_filling(cx, &named, field));
         }
     }
     named
@@ -46,24 +53,39 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
 
 /// Tells `{ type: string, max: 9 }` from an object whose fields are called `type` and `max`.
 fn is_long_form(cx: &Context, entries: &[Entry]) -> bool {
-    let among = |keys: &[&str], entry: &Entry| keys.contains(&entry.key.value.as_str());
-    let is_keyword = |entry| {
-        among(FORMS, entry) || among(DETAILS, entry) || among(&["default", "nullable"], entry)
+    let keywords = [FORMS, DETAILS, OF_A_FIELD].concat();
+    let has = |keys: &[&str]| entries.iter().any(|it| keys.contains(&it.key.value.as_str()));
+    // A misspelt keyword counts, so that it is reported as one and not as a field of unknown type.
+    let is_keyword = |Entry { key, value }: &Entry| {
+        keywords.contains(&key.value.as_str())
+            || (!could_be_a_type(cx, value) && nearest(&key.value, &keywords).is_some())
     };
-    let could_be_fields = entries.iter().any(|entry| among(&["type"], entry))
-        && entries.iter().all(|entry| looks_like_a_type(cx, &entry.value));
-    entries.iter().any(|entry| among(FORMS, entry))
-        && entries.iter().all(is_keyword)
-        && !could_be_fields
+    let could_be_fields = entries.len() > 1
+        && has(&["type"])
+        && entries.iter().all(|entry| could_be_a_type(cx, &entry.value));
+    has(FORMS) && entries.iter().all(is_keyword) && !could_be_fields
 }
 
-fn looks_like_a_type(cx: &Context, node: &Node) -> bool {
+fn could_be_a_type(cx: &Context, node: &Node) -> bool {
     match &node.kind {
-        yaml::Kind::Scalar(_, name) => {
-            BUILT_IN.contains(&name.as_str()) || cx.type_names.contains(&name.as_str())
-        }
-        yaml::Kind::List(_) | yaml::Kind::Map(_) => true,
-        yaml::Kind::Null => false,
+        yaml::Kind::List(items) => matches!(&items[..], [it] if could_be_a_type(cx, it)),
+        yaml::Kind::Map(_) => true,
+        _ => node.as_text().is_some_and(|it| BUILT_IN.contains(&it) || cx.type_names.contains(it)),
+    }
+}
+
+/// Defaults are filled in inside defaults too, which in a recursive type might never stop.
+fn check_filling(cx: &Context, named: &NamedTypes, field: &Field) {
+    let Some(default) = field.filling() else { return };
+    let is_empty = match (&default.value, named.resolve(&field.ty)) {
+        (Value::Array(items), _) => items.is_empty(),
+        (Value::Object(members), kind) => members.is_empty() && matches!(kind, Kind::Map { .. }),
+        _ => true,
+    };
+    let mut names = field.ty.walk().filter_map(Type::name);
+    if let Some(name) = names.find(|name| !is_empty && named.recursive.contains(*name)) {
+        let message = format!("this default would be filled in inside `{name}` without end");
+        cx.read.error(default.span, message, "make it empty, or add `fill: false`");
     }
 }
 
@@ -72,12 +94,9 @@ fn outside_objects(ty: &Type) -> Vec<&Type> {
     if matches!(ty.kind, Kind::Object(_)) { Vec::new() } else { ty.children() }
 }
 
-/// A cycle along these steps has no finite value, or none once defaults are filled in.
+/// A cycle along these steps has no finite value.
 fn always_present(ty: &Type) -> Vec<&Type> {
     let Kind::Object(object) = &ty.kind else { return Vec::new() };
-    let fields = object.fields.iter().filter(|field| !field.may_be_absent());
-    fields
-        .filter(|field| !field.ty.nullable || field.default.is_some())
-        .map(|field| &field.ty)
-        .collect()
+    let fields = object.fields.iter().filter(|field| !field.optional && !field.ty.nullable);
+    fields.map(|field| &field.ty).collect()
 }

@@ -4,11 +4,11 @@ use serde_json::Value;
 use toolcast_manifest::{Duration, Handler, Operation, Sentence};
 
 use crate::{
-    diagnostic::{Diagnostic, Located},
+    diagnostic::{Diagnostic, Located, nearest},
     ident,
-    lower::{Context, fields, product::Owner, read::Keys, type_syntax},
+    lower::{Context, fields, product::Owner, raw_schema, read::Keys, type_syntax::FORMS},
     rust::{self, Returns},
-    schema::{self, MAX_DEPTH, MAX_TYPES, View},
+    schema::{self, Fault, MAX_DEPTH, MAX_TOTAL, MAX_TYPES, View},
     types::{Kind, Type},
     yaml::Node,
 };
@@ -38,10 +38,13 @@ pub fn read(cx: &Context, owner: &Owner, key: &Located<String>, keys: &Keys) -> 
         name: format!("{}{}", owner.product.prefix, key.value),
         product: owner.product.name.clone(),
         title: keys.text("title"),
-        description: keys.required_text("description"),
+        description: keys.required_text(
+            "description",
+            "say what it does and when to use it; a model chooses by this",
+        ),
         scopes: scopes(cx, keys)
             .or_else(|| owner.scopes.clone())
-            .unwrap_or_else(|| unscoped(cx, keys)),
+            .unwrap_or_else(|| unscoped(cx, &owner.product.name, keys)),
         people_only: keys.flag("people_only"),
         checked_schema: (checked_schema != input_schema).then_some(checked_schema),
         output_schema: output.as_ref().map(|ty| schema_of(cx, ty, View::Output)),
@@ -49,7 +52,7 @@ pub fn read(cx: &Context, owner: &Owner, key: &Located<String>, keys: &Keys) -> 
         handler: Handler::Typed(ident::member(
             keys.text("rust_name").as_ref().unwrap_or(&key.value),
         )),
-        timeout: keys.parse("timeout").unwrap_or(TIMEOUT),
+        timeout: keys.period("timeout").unwrap_or(TIMEOUT),
         completes: false,
     };
     let input_is_known = !matches!(cx.types.resolve(&input), Kind::Invalid)
@@ -69,10 +72,11 @@ pub fn scopes(cx: &Context, keys: &Keys) -> Option<Vec<String>> {
 }
 
 /// Where a catalog has scopes, a forgotten one would open the operation to every token.
-fn unscoped(cx: &Context, keys: &Keys) -> Vec<String> {
+fn unscoped(cx: &Context, product: &str, keys: &Keys) -> Vec<String> {
     if !cx.scopes.is_empty() && keys.lacks("scope") {
-        let help = "add `scope` here or on the product; `scope: []` admits any valid token";
-        cx.read.error::<()>(keys.span(), "no scope guards this", help);
+        let help =
+            format!("add `scope` here or on `{product}`; `scope: []` admits any valid token");
+        cx.read.push(Diagnostic::error(keys.span(), "no scope guards this").help(help).once());
     }
     Vec::new()
 }
@@ -83,78 +87,72 @@ fn input(cx: &Context, keys: &Keys) -> Type {
     };
     let ty = value_type(cx, node, Some(keys));
     if !matches!(ty.kind, Kind::Object(_) | Kind::Invalid) {
-        keys.forbid(&["exactly_one", "at_most_one"], "belongs beside the fields that it groups");
+        keys.misplaced(&["exactly_one", "at_most_one"], "beside the fields that it groups");
     }
     match cx.types.resolve(&ty) {
         Kind::Object(_) | Kind::Invalid => {}
-        Kind::Raw(schema) if schema["type"] == "object" => warn_about_root(cx, schema, node),
+        Kind::Raw(schema) if schema["type"] == "object" => {
+            raw_schema::warn_about_root(cx, schema, node.span);
+        }
+        Kind::Raw(_) => {
+            cx.read.error(node.span, "an input is an object", "give the schema `type: object`");
+        }
         _ => {
-            _ = cx.read.error::<()>(
-                node.span,
-                "an input is an object",
-                "list its fields, or name a type that has fields",
-            )
+            let help = "list its fields, or name a type that has fields";
+            cx.read.error(node.span, "an input is an object", help);
         }
     }
     ty
 }
 
-fn warn_about_root(cx: &Context, schema: &Value, node: &Node) {
-    if let Some(keyword) =
-        ["oneOf", "anyOf", "allOf"].into_iter().find(|keyword| schema.get(keyword).is_some())
-    {
-        let message = format!("some clients refuse a tool whose input has `{keyword}` at its root");
-        let help =
-            "list the fields and use `exactly_one` or `at_most_one`, which keep the schema flat";
-        cx.read.push(Diagnostic::warning(node.span, message).help(help));
-    }
-}
-
 /// What stands under `input` or `output`, where a mapping lists fields.
 fn value_type(cx: &Context, node: &Node, groups: Option<&Keys>) -> Type {
+    let has_any = |node: &Node, keys: &[&str]| keys.iter().any(|key| node.get(key).is_some());
+    // Neither of these could be a field of that name, since its value is not a type.
     let raw = node.get("schema").filter(|schema| {
         let is_alone = node.as_map().is_some_and(|entries| entries.len() == 1);
-        is_alone && matches!(schema.get("type").and_then(Node::as_text), Some("object" | "array"))
+        let has_root_type =
+            matches!(schema.get("type").and_then(Node::as_text), Some("object" | "array"));
+        let has_keyword =
+            has_any(schema, &["properties", "$ref"]) || has_any(schema, &raw_schema::COMBINATORS);
+        is_alone && (has_root_type || has_keyword)
     });
-    let ty = match (raw, node.as_map()) {
-        (Some(schema), _) => {
-            Type::new(type_syntax::raw(cx, schema).unwrap_or(Kind::Invalid), node.span)
+    let wrapped = node.get("fields").filter(|it| it.as_map().is_some() && !has_any(it, FORMS));
+    let kind = match (raw, wrapped) {
+        (Some(schema), _) => raw_schema::read(cx, schema),
+        (_, Some(wrapped)) => {
+            let message = "an input or output lists its fields directly";
+            cx.read.refuse(wrapped.span, message, "remove `fields`, and move them up")
         }
-        (None, Some(entries)) => {
-            Type::new(Kind::Object(fields::object(cx, entries, groups)), node.span)
-        }
-        (None, None) => type_syntax::read(cx, node),
+        _ => Some(fields::or_short_form(cx, node, groups).kind),
     };
+    let ty = Type::new(kind.unwrap_or(Kind::Invalid), node.span);
     fields::check_in_context(cx, &ty);
     ty
 }
 
 /// The schema of a whole input, output or form.
 pub fn schema_of(cx: &Context, ty: &Type, view: View) -> Value {
-    let Some(schema) = schema::of(ty, view, &cx.types) else {
-        let message =
-            format!("written out, this has over {MAX_TYPES} types or is over {MAX_DEPTH} deep");
-        return cx.read.error(ty.span, message, "use `json` for part of it").unwrap_or_default();
-    };
-    // A raw schema's references were checked where it stood alone, and it may now be nested.
-    if view != View::Checked
-        && has_reference(&schema)
-        && let Err(why) = schema::validator(&schema)
-    {
-        let help = "`$ref` starts at the whole input or output, so make all of it one `schema`";
-        cx.read.error::<()>(ty.span, format!("invalid schema: {why}"), help);
-    }
-    schema
-}
-
-fn has_reference(schema: &Value) -> bool {
-    match schema {
-        Value::Object(members) => {
-            members.contains_key("$ref") || members.values().any(has_reference)
-        }
-        Value::Array(items) => items.iter().any(has_reference),
-        _ => false,
-    }
+    schema::of(ty, view, &cx.types, &cx.schema_bytes).unwrap_or_else(|fault| {
+        cx.read.push(match fault {
+            Fault::TooLarge => {
+                let message = format!(
+                    "written out, this has over {MAX_TYPES} types or is over {MAX_DEPTH} deep"
+                );
+                Diagnostic::error(ty.span, message).help("use `json` for part of it")
+            }
+            Fault::CatalogTooLarge => {
+                let message =
+                    format!("written out, the schemas so far are over {} MiB", MAX_TOTAL >> 20);
+                Diagnostic::error(ty.span, message).help("use `json` for the largest types").once()
+            }
+            Fault::NestedReference(span) => {
+                Diagnostic::error(span, "a schema that refers to its own root cannot be nested")
+                    .help("`#` would mean the whole input or output; make all of that one `schema`")
+            }
+        });
+        Value::Null
+    })
 }
 
 impl Draft {
@@ -166,21 +164,12 @@ impl Draft {
     pub fn field(&self, cx: &Context, name: &Located<String>, role: &str) -> Option<&Value> {
         let found = self.operation.input_schema["properties"].get(&name.value);
         if found.is_none() && self.input_is_known {
-            let message = format!("{role} `{}` has no input field", name.value);
-            let names = self.field_names();
-            match crate::diagnostic::nearest(&name.value, &names) {
-                Some(near) => cx.read.push(Diagnostic::error(
-                    name.span,
-                    format!("{message}; did you mean `{near}`?"),
-                )),
-                None => {
-                    _ = cx.read.error::<()>(
-                        name.span,
-                        message,
-                        format!("add `{}: string` under `input`", name.value),
-                    )
-                }
-            }
+            let Located { value: name, span } = name;
+            let absent = Diagnostic::error(*span, format!("{role} `{name}` has no input field"));
+            cx.read.push(match nearest(name, &self.field_names()) {
+                Some(near) => absent.suggest(near),
+                None => absent.help(format!("add `{name}: string` under `input`")),
+            });
         }
         found
     }
@@ -196,9 +185,10 @@ impl Draft {
 
     /// Text that may name this operation's arguments.
     pub fn sentence(&self, cx: &Context, node: &Node) -> Option<Sentence> {
-        let sentence: Sentence = cx.read.parse(node)?;
+        let text = cx.read.text(node)?;
+        let sentence: Sentence = cx.read.parse_text(&text)?;
         for name in sentence.variables() {
-            self.field(cx, &Located { value: name.into(), span: node.span }, "placeholder");
+            self.field(cx, &text.variable(name), "placeholder");
         }
         Some(sentence)
     }

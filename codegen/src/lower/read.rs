@@ -2,8 +2,10 @@
 
 use std::{ops::Deref, str::FromStr};
 
+use toolcast_manifest::Duration;
+
 use crate::{
-    diagnostic::{Diagnostic, Diagnostics, Located, Span, nearest},
+    diagnostic::{Diagnostic, Diagnostics, Located, Span, choices, nearest},
     yaml::{Entry, Kind, Node},
 };
 
@@ -32,28 +34,29 @@ impl<'a> Reader<'a> {
     }
 
     fn keys_except(self, node: &'a Node, allowed: &[&str], ignored: fn(&str) -> bool) -> Keys<'a> {
-        let mut misspelt = Vec::new();
-        for Entry { key, value } in self.entries(node) {
-            if allowed.contains(&key.value.as_str()) || ignored(&key.value) {
+        let mut keys = Keys { read: self, node, misspelt: Vec::new() };
+        let mut previous: Option<&Entry> = None;
+        for entry @ Entry { key, value } in self.entries(node) {
+            if let (Kind::Missing, Some(Entry { key, value })) = (&value.kind, previous) {
+                let help = format!("put all the text of `{}` in quotes", key.value);
+                self.error(value.span, "inside `{ }`, a comma ends this text", help);
                 continue;
             }
-            misspelt.extend(nearest(&key.value, allowed).map(String::from));
-            let unknown = Diagnostic::unknown(key.span, "key", &key.value, allowed);
-            self.push(match value.kind {
-                Kind::Null => unknown.help(
-                    "inside `{ }` a comma ends the text; if this is the rest of it, quote the text",
-                ),
-                _ => unknown,
-            });
+            previous = Some(entry);
+            if !allowed.contains(&key.value.as_str()) && !ignored(&key.value) {
+                self.push(Diagnostic::unknown(key, "key", allowed));
+                keys.misspelt
+                    .extend(nearest(&key.value, allowed).map(|meant| (meant.into(), value)));
+            }
         }
-        Keys { read: self, node, misspelt }
+        keys
     }
 
     /// The entries of a mapping with free keys. An empty value is an empty mapping.
     pub fn entries(self, node: &'a Node) -> &'a [Entry] {
         match &node.kind {
             Kind::Map(entries) => entries,
-            Kind::Null => &[],
+            Kind::Null | Kind::Missing => &[],
             _ => self.expected(node, "a mapping").unwrap_or_default(),
         }
     }
@@ -61,9 +64,20 @@ impl<'a> Reader<'a> {
     pub fn text(self, node: &Node) -> Option<Located<String>> {
         match node.as_text().map(str::trim) {
             Some("") => {
-                self.error(node.span, "this text is empty", "write some, or remove the key")
+                self.refuse(node.span, "this text is empty", "write some, or remove the key")
             }
             Some(text) => Some(Located { value: text.into(), span: node.span }),
+            None if matches!(
+                node.as_map(),
+                Some([Entry { value: Node { kind: Kind::Missing, .. }, .. }])
+            ) =>
+            {
+                self.refuse(
+                    node.span,
+                    "expected text, found a mapping",
+                    "quote text that starts with `{`",
+                )
+            }
             None => self.expected(node, "text"),
         }
     }
@@ -86,23 +100,22 @@ impl<'a> Reader<'a> {
     }
 
     pub fn count(self, node: &Node) -> Option<u64> {
-        node.to_json().as_u64().or_else(|| self.expected(node, "a whole number, 0 or more"))
+        node.unquoted().as_u64().or_else(|| self.expected(node, "a whole number, 0 or more"))
     }
 
     /// The value that goes with one of a few words.
     pub fn choice<T: Copy>(self, node: &Node, what: &str, options: &[(&str, T)]) -> Option<T> {
         let words: Vec<&str> = options.iter().map(|(word, _)| *word).collect();
         let text = self.text(node)?;
-        self.known(&text, what, &words)
-            .then(|| options.iter().find(|(word, _)| *word == text.value))?
-            .map(|o| o.1)
+        self.known(&text, what, &words);
+        options.iter().find(|(word, _)| *word == text.value).map(|(_, value)| *value)
     }
 
     /// Whether `name` is among `known`. Reports it if not.
     pub fn known(self, name: &Located<String>, what: &str, known: &[impl AsRef<str>]) -> bool {
         let found = known.iter().any(|candidate| candidate.as_ref() == name.value);
         if !found {
-            self.push(Diagnostic::unknown(name.span, what, &name.value, known));
+            self.push(Diagnostic::unknown(name, what, known));
         }
         found
     }
@@ -111,14 +124,15 @@ impl<'a> Reader<'a> {
     pub fn spelling(self, name: &Located<String>, what: &str, more: &str) {
         let legal = |c: char| c.is_ascii_alphanumeric() || more.contains(c);
         if name.value.is_empty() || !name.value.chars().all(legal) {
-            let help = format!("use ASCII letters, digits and any of `{more}`");
-            self.error::<()>(name.span, format!("`{}` cannot be {what}", name.value), help);
+            let signs = Vec::from_iter(more.chars().map(String::from));
+            let help = format!("use only ASCII letters, digits and {}", choices(&signs));
+            self.error(name.span, format!("`{}` cannot be {what}", name.value), help);
         }
     }
 
     pub fn expected<T>(self, node: &Node, what: &str) -> Option<T> {
         let found = match &node.kind {
-            Kind::Null => "nothing".into(),
+            Kind::Null | Kind::Missing => "nothing".into(),
             Kind::Scalar(_, text) => format!("`{}`", text.lines().next().unwrap_or_default()),
             Kind::List(_) => "a list".into(),
             Kind::Map(_) => "a mapping".into(),
@@ -132,8 +146,8 @@ impl<'a> Reader<'a> {
 pub struct Keys<'a> {
     read: Reader<'a>,
     node: &'a Node,
-    /// Keys that an unknown key was probably meant to be. They are not also reported as missing.
-    misspelt: Vec<String>,
+    /// Each key that an unknown one was probably meant to be, and is read as from then on.
+    misspelt: Vec<(String, &'a Node)>,
 }
 
 impl<'a> Keys<'a> {
@@ -142,18 +156,19 @@ impl<'a> Keys<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Node> {
-        self.node.get(key)
+        let meant = || self.misspelt.iter().find(|(meant, _)| meant == key).map(|(_, node)| *node);
+        self.node.get(key).or_else(meant)
     }
 
     /// Whether `key` is absent, with no error already reported that explains why.
     pub fn lacks(&self, key: &str) -> bool {
-        let readable = matches!(self.node.kind, Kind::Map(_) | Kind::Null);
-        readable && self.get(key).is_none() && !self.misspelt.iter().any(|meant| meant == key)
+        let is_readable = !matches!(self.node.kind, Kind::Scalar(..) | Kind::List(_));
+        is_readable && self.get(key).is_none()
     }
 
-    pub fn required(&self, key: &str) -> Option<&'a Node> {
+    pub fn required(&self, key: &str, help: &str) -> Option<&'a Node> {
         if self.lacks(key) {
-            self.read.push(Diagnostic::error(self.span(), format!("missing key `{key}`")));
+            self.read.error(self.span(), format!("missing key `{key}`"), help);
         }
         self.get(key)
     }
@@ -166,8 +181,8 @@ impl<'a> Keys<'a> {
         self.located(key).map(|text| text.value)
     }
 
-    pub fn required_text(&self, key: &str) -> String {
-        self.required(key);
+    pub fn required_text(&self, key: &str, help: &str) -> String {
+        self.required(key, help);
         self.text(key).unwrap_or_default()
     }
 
@@ -181,7 +196,13 @@ impl<'a> Keys<'a> {
 
     pub fn boolean(&self, key: &str) -> Option<bool> {
         let node = self.get(key)?;
-        node.to_json().as_bool().or_else(|| self.read.expected(node, "`true` or `false`"))
+        node.unquoted().as_bool().or_else(|| self.read.expected(node, "`true` or `false`"))
+    }
+
+    /// A length of time that cannot be zero.
+    pub fn period(&self, key: &str) -> Option<Duration> {
+        let (node, period) = (self.get(key)?, self.parse::<Duration>(key)?);
+        if period.as_millis() > 0 { Some(period) } else { self.read.expected(node, "1ms or more") }
     }
 
     /// A switch that is off unless it is written.
@@ -200,9 +221,18 @@ impl<'a> Keys<'a> {
 
     /// Reports each of `keys` that is present, as having no meaning here.
     pub fn forbid(&self, keys: &[&str], why: &str) {
+        self.report_each(keys, why, "remove it");
+    }
+
+    /// The same for keys that have a meaning at another `place`.
+    pub fn misplaced(&self, keys: &[&str], place: &str) {
+        self.report_each(keys, &format!("belongs {place}"), "move it there, or remove it");
+    }
+
+    fn report_each(&self, keys: &[&str], why: &str, help: &str) {
         let entries = self.node.as_map().unwrap_or_default().iter();
         for Entry { key, .. } in entries.filter(|entry| keys.contains(&entry.key.value.as_str())) {
-            self.read.error::<()>(key.span, format!("`{}` {why}", key.value), "remove it");
+            self.read.error(key.span, format!("`{}` {why}", key.value), help);
         }
     }
 }

@@ -40,7 +40,9 @@ pub fn read(
         Handler::Typed(_) => draft.operation.completes = keys.flag("complete"),
         _ => keys.forbid(&["complete"], "needs a typed handler"),
     }
-    let uris = keys.required("uri").and_then(|node| uris(cx, owner, node, &draft));
+    let uris = keys
+        .required("uri", "write `uri: shop://orders/{id}`")
+        .and_then(|node| uris(cx, owner, node, &draft));
     let operation = draft.finish(Returns::Content, methods);
     let (uri, aliases) = uris?;
     let mime_type = keys.text("mime_type").or_else(|| usual_mime_type(&operation));
@@ -74,7 +76,7 @@ fn fixed_contents(cx: &Context, keys: &Keys) -> Option<Handler> {
     let text = keys.located("base64")?;
     let packed: String = text.value.split_whitespace().collect();
     if let Err(why) = BASE64_STANDARD.decode(&packed) {
-        cx.read.error::<()>(
+        cx.read.error(
             text.span,
             format!("invalid base64: {why}"),
             "use the standard alphabet, with padding",
@@ -90,25 +92,25 @@ fn uris(
     node: &Node,
     draft: &Draft,
 ) -> Option<(Template, Vec<Template>)> {
-    let uri: Template = cx.read.parse(node)?;
+    let written = cx.read.text(node)?;
+    let uri: Template = cx.read.parse_text(&written)?;
     if !matches!(uri.path.first(), Some(Part::Text(text)) if text.contains(':') && !text.contains('?'))
     {
-        return cx.read.error(
+        return cx.read.refuse(
             node.span,
             "a resource's URI starts with a scheme",
             "write it as `shop://orders/{id}{?page}`",
         );
     }
-    binding::check_variables(cx, &uri, node.span, draft);
-    let unfilled =
-        draft.field_names().into_iter().filter(|field| !uri.variables().any(|name| name == *field));
-    for field in unfilled.filter(|field| draft.operation.requires(field)) {
-        let help = format!("add `{{{field}}}` to the URI, or make the field optional");
-        cx.read.error::<()>(
-            node.span,
-            format!("the required field `{field}` is not in this URI"),
-            help,
-        );
+    // A misspelt variable is also why its field seems to be left out.
+    if binding::check_variables(cx, &uri, &written, draft) {
+        let left_out = |field: &&str| uri.variables().all(|name| name != *field);
+        let required = draft.field_names().into_iter().filter(|it| draft.operation.requires(it));
+        for field in required.filter(left_out) {
+            let message = format!("the required field `{field}` is not in this URI");
+            let help = format!("add `{{{field}}}` to the URI, or make the field optional");
+            cx.read.error(node.span, message, help);
+        }
     }
     let authority = |prefix: &str| format!("://{}/", prefix.trim_end_matches(['.', '_']));
     let (text, current) = (uri.to_string(), authority(&owner.product.prefix));

@@ -1,5 +1,7 @@
 //! The `server` section.
 
+use std::collections::HashSet;
+
 use toolcast_manifest::{Manifest, PublicUrl, RuntimeCode, ServerInfo};
 
 use crate::{
@@ -37,7 +39,7 @@ pub struct Server {
 pub fn read(read: Reader, node: Option<&Node>) -> Server {
     let Some(node) = node else { return Server::default() };
     let keys = read.keys(node, KEYS);
-    keys.required("name");
+    keys.required("name", "add a short one, such as `name: shop`");
     let name = keys.located("name").and_then(|name| brand(read, name)).unwrap_or_default();
     let title = keys.text("title").unwrap_or_else(|| name.clone());
     let url: PublicUrl = keys.parse("url").unwrap_or_default();
@@ -65,8 +67,9 @@ pub fn read(read: Reader, node: Option<&Node>) -> Server {
 /// Adds what depends on the products: default instructions, and the runtime's codes that can occur.
 pub fn complete(manifest: &mut Manifest) {
     if manifest.server.instructions.is_empty() {
-        let offered = |name: &str| manifest.tools.iter().any(|tool| tool.operation.product == name);
-        let products = manifest.products.iter().filter(|product| offered(&product.name));
+        let offered: HashSet<&String> =
+            manifest.tools.iter().map(|tool| &tool.operation.product).collect();
+        let products = manifest.products.iter().filter(|product| offered.contains(&product.name));
         let lines = products.map(|product| match &product.description {
             Some(description) => {
                 format!("{} (`{}*`): {description}", product.title, product.prefix)
@@ -129,7 +132,7 @@ fn brand(read: Reader, name: Located<String>) -> Option<String> {
     let help = format!(
         "use up to {MAX_NAME} lower-case letters, digits and hyphens, from a letter; `title` takes any text"
     );
-    read.error(name.span, format!("`{text}` cannot be the server's name"), help)
+    read.refuse(name.span, format!("`{text}` cannot be the server's name"), help)
 }
 
 fn description(read: Reader, keys: &Keys, title: &str) -> String {
@@ -141,7 +144,7 @@ fn description(read: Reader, keys: &Keys, title: &str) -> String {
         let message = format!(
             "this description has {length} characters, and the MCP registry takes {MAX_DESCRIPTION}"
         );
-        read.error::<()>(text.span, message, "move the rest to `about`");
+        read.error(text.span, message, "move the rest to `about`");
     }
     text.value
 }
@@ -153,17 +156,14 @@ fn registry_name(read: Reader, keys: &Keys, url: &PublicUrl, name: &str) -> Stri
     };
     match text.value.split_once('/') {
         Some((namespace, server)) => {
-            let part = |value: &str| Located { value: value.into(), span: text.span };
-            read.spelling(&part(namespace), "a registry namespace", ".-");
-            read.spelling(&part(server), "a name in the registry", "._-");
+            read.spelling(&text.part(namespace), "a registry namespace", ".-");
+            read.spelling(&text.part(server), "a name in the registry", "._-");
         }
-        None => {
-            _ = read.error::<()>(
-                text.span,
-                "a registry name needs one slash",
-                format!("write it as `com.example/{name}`"),
-            )
-        }
+        None => read.error(
+            text.span,
+            "a registry name needs one slash",
+            "write it as `com.example/shop`",
+        ),
     }
     text.value
 }

@@ -3,7 +3,7 @@
 use toolcast_manifest::{Effect, Handler, Method, Resource, TaskSupport, Tool};
 
 use crate::{
-    diagnostic::Located,
+    diagnostic::{Diagnostic, Located, choices},
     lower::{
         Context, binding, operation,
         product::{Owner, wire_name},
@@ -61,19 +61,17 @@ pub fn read(
     let effect = effect(cx, &keys, method);
     let view = keys.get("resource").and_then(|node| {
         if effect.is_some_and(|effect| effect != Effect::Read) {
-            return cx.read.error(
+            return cx.read.refuse(
                 node.span,
                 "only a read tool can be a resource",
-                "clients read resources without asking",
+                "remove `resource`; clients read resources without asking the person",
             );
         }
         resource::of_tool(cx, owner, node, &draft)
     });
     let repeats_safely =
         effect == Some(Effect::Read) || matches!(method, Some(Method::Put | Method::Delete));
-    let meters =
-        keys.texts("meter").into_iter().filter(|meter| cx.read.known(meter, "meter", &cx.meters));
-    let meters: Vec<String> = meters.map(|meter| meter.value).collect();
+    let meters = meters(cx, &keys);
     let tool = Tool {
         aliases: aliases(cx, owner, key, &keys),
         effect: effect.unwrap_or(Effect::Write),
@@ -92,9 +90,15 @@ pub fn read(
 fn claim(cx: &Context, name: String, source: &Located<String>) -> String {
     if name.len() > MAX_NAME {
         let message = format!("this tool's full name is over {MAX_NAME} characters");
-        cx.read.error::<()>(source.span, message, "shorten it, or the product's prefix");
+        cx.read.error(source.span, message, "shorten it, or the product's prefix");
     }
-    let clash = || (format!("two tools answer to the name `{name}`"), "rename one of them");
+    let clash = || {
+        let help = match cx.portable_for {
+            Some(_) => "rename one of them; portable names have `_` in place of `.`",
+            None => "rename one of them",
+        };
+        (format!("two tools answer to the name `{name}`"), help)
+    };
     cx.tool_names.borrow_mut().claim(&name, source.span, &cx.read, clash);
     name
 }
@@ -120,7 +124,7 @@ fn effect(cx: &Context, keys: &Keys, method: Option<Method>) -> Option<Effect> {
         (None, Some(_)) => Some(Effect::Write),
         (None, None) if keys.lacks("effect") && keys.lacks("http") => {
             let help = "add `effect: read`, `write` or `destroy`; clients use it to decide when to ask the person";
-            cx.read.error(keys.span(), "this tool does not say what it does to the world", help)
+            cx.read.refuse(keys.span(), "this tool does not say what it does to the world", help)
         }
         (None, None) => None,
     }
@@ -133,14 +137,28 @@ fn task(cx: &Context, owner: &Owner, keys: &Keys) -> Option<TaskSupport> {
             "add `jobs: {{ get: TOOL }}` to `{}`, naming the read tool that returns a job",
             owner.product.name
         );
-        return cx.read.error(node.span, "a task needs a tool that gets its job", help);
+        let jobless = Diagnostic::error(node.span, "a task needs a tool that gets its job");
+        cx.read.push(jobless.help(help).once());
     }
     cx.read.choice(node, "kind of task", TASKS)
+}
+
+/// A catalog that declares no meters may name any.
+fn meters(cx: &Context, keys: &Keys) -> Vec<String> {
+    let named = keys.texts("meter");
+    for meter in &named {
+        if cx.meters.is_empty() {
+            cx.read.spelling(meter, "a meter", "._-");
+        } else {
+            cx.read.known(meter, "meter", &cx.meters);
+        }
+    }
+    named.into_iter().map(|meter| meter.value).collect()
 }
 
 fn usual_cost(meters: &[String]) -> String {
     if meters.is_empty() {
         return "Nothing is counted.".into();
     }
-    format!("Counts on {}.", crate::diagnostic::choices(meters))
+    format!("Counts on {}.", choices(meters))
 }

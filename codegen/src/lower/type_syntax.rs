@@ -1,14 +1,12 @@
 //! The short and long forms of a type.
 
-use serde_json::{Number, json};
 use toolcast_manifest::Duration;
 
 use crate::{
-    diagnostic::{Diagnostic, Located, Names, choices},
-    lower::{Context, fields, read::Keys},
-    schema,
-    types::{Count, Kind, TextFormat, Type},
-    yaml::{self, Node},
+    diagnostic::{Diagnostic, Located, Names, choices, nearest},
+    lower::{Context, bounds, fields, raw_schema, read::Keys},
+    types::{Choice, Count, Kind, TextFormat, Type},
+    yaml::{self, Entry, Node},
 };
 
 pub const BUILT_IN: &[&str] = &[
@@ -28,7 +26,9 @@ pub const BUILT_IN: &[&str] = &[
 pub const FORMS: &[&str] = &["type", "enum", "list", "map", "fields", "schema"];
 /// The keys that any long form may add.
 pub const DETAILS: &[&str] =
-    &["description", "min", "max", "pattern", "keys", "exactly_one", "at_most_one"];
+    &["description", "min", "max", "pattern", "keys", "rust_names", "exactly_one", "at_most_one"];
+/// The keys that a field's long form may add to those.
+pub const OF_A_FIELD: &[&str] = &["nullable", "default", "fill", "mcp_header", "rust_name"];
 
 const MAX_ITEMS: u64 = 100;
 
@@ -40,28 +40,29 @@ pub fn read(cx: &Context, node: &Node) -> Type {
 /// A type whose long form may also hold the `extra` keys, which are left to the caller.
 pub fn read_with<'a>(cx: &Context<'a>, node: &'a Node, extra: &[&str]) -> (Type, Option<Keys<'a>>) {
     let Some(entries) = node.as_map() else { return (Type::new(short(cx, node), node.span), None) };
+    let invalid = (Type::new(Kind::Invalid, node.span), None);
+    if raw_schema::is_misplaced(cx, node) {
+        return invalid;
+    }
     let forms: Vec<_> =
         entries.iter().filter(|entry| FORMS.contains(&entry.key.value.as_str())).collect();
-    let allowed = [FORMS, DETAILS, extra].concat();
-    if forms.is_empty() && entries.iter().all(|entry| !allowed.contains(&entry.key.value.as_str()))
-    {
+    if forms.is_empty() && entries.iter().all(|entry| nearest(&entry.key.value, FORMS).is_none()) {
         let help = format!("give one of {}; an object's fields go under `fields`", choices(FORMS));
-        cx.read.error::<()>(node.span, "this mapping does not say what type it is", help);
-        return (Type::new(Kind::Invalid, node.span), None);
+        cx.read.error(node.span, "this mapping does not say what type it is", help);
+        return invalid;
     }
-    let keys = cx.read.keys(node, &allowed);
+    let keys = cx.read.keys(node, &[FORMS, DETAILS, OF_A_FIELD].concat());
+    let misplaced = Vec::from_iter(OF_A_FIELD.iter().copied().filter(|key| !extra.contains(key)));
+    keys.misplaced(&misplaced, "on a field that has this type");
     let kind = match forms[..] {
         [form] => long(cx, &keys, &form.key.value, &form.value),
         [first, second, ..] => {
             let message =
                 format!("a type cannot have both `{}` and `{}`", first.key.value, second.key.value);
-            cx.read.error(
-                second.key.span,
-                message,
-                "keep one; an object's fields go under `fields`",
-            )
+            let extra = if first.key.value == "type" { first } else { second };
+            cx.read.refuse(extra.key.span, message, format!("remove `{}`", extra.key.value))
         }
-        [] => keys.required("type").and(None),
+        [] => None,
     };
     let ty = Type {
         kind: kind.unwrap_or(Kind::Invalid),
@@ -78,7 +79,7 @@ fn short(cx: &Context, node: &Node) -> Kind {
         yaml::Kind::List(items) if items.len() == 1 => Some(list(cx, &items[0])),
         yaml::Kind::List(_) => {
             let help = "write `[string]` for a list, or `{ enum: [a, b] }` for a choice";
-            cx.read.error(node.span, "a list type has exactly one item", help)
+            cx.read.refuse(node.span, "a list type has exactly one item", help)
         }
         _ => cx.read.expected(node, "a type"),
     };
@@ -100,21 +101,27 @@ fn by_name(cx: &Context, name: &str, node: &Node) -> Option<Kind> {
             Kind::Duration { min: Duration::from_secs(0), max: Duration::from_secs(365 * 86_400) }
         }
         "json" => Kind::Json,
-        _ if cx.type_names.contains(&name) => Kind::Named(name.into()),
+        _ if cx.type_names.contains(name) => Kind::Named(name.into()),
         _ => {
-            let unknown =
-                Diagnostic::unknown(node.span, "type", name, &[BUILT_IN, &cx.type_names].concat());
-            cx.read.push(match name {
-                "object" => {
-                    unknown.help("write `{ fields: { name: string } }` or `{ map: string }`")
-                }
-                "array" => unknown.help("write `[string]`, or `{ list: string, max: 10 }`"),
-                _ if name.ends_with('?') => unknown.help("the `?` goes after the field's name"),
-                _ => unknown,
-            });
+            cx.read.push(unknown(cx, &Located { value: name.into(), span: node.span }));
             return None;
         }
     })
+}
+
+fn unknown(cx: &Context, name: &Located<String>) -> Diagnostic {
+    let help = match name.value.as_str() {
+        "object" | "map" => "write `{ fields: { name: string } }` or `{ map: string }`",
+        "array" | "list" => "write `[string]`, or `{ list: string, max: 10 }`",
+        text if text.ends_with("[]") => "a list is written `[string]`",
+        text if text.ends_with('?') => "the `?` goes after the field's name",
+        text if text.contains(' ') => "a description goes beside a `type`, or beside `fields`",
+        _ => {
+            let known = Vec::from_iter(BUILT_IN.iter().chain(&cx.type_names));
+            return Diagnostic::unknown(name, "type", &known);
+        }
+    };
+    Diagnostic::error(name.span, format!("unknown type `{}`", name.value)).help(help)
 }
 
 fn text(format: TextFormat, max: u64) -> Kind {
@@ -127,13 +134,16 @@ fn list(cx: &Context, item: &Node) -> Kind {
 
 fn long(cx: &Context, keys: &Keys, form: &str, value: &Node) -> Option<Kind> {
     if form != "map" {
-        keys.forbid(&["keys"], "belongs to a `map`");
+        keys.misplaced(&["keys"], "beside `map`");
+    }
+    if form != "enum" {
+        keys.misplaced(&["rust_names"], "beside `enum`");
     }
     if form != "fields" {
-        keys.forbid(&["exactly_one", "at_most_one"], "belongs beside `fields`");
+        keys.misplaced(&["exactly_one", "at_most_one"], "beside `fields`");
     }
     let mut kind = match form {
-        "enum" => enumeration(cx, value)?,
+        "enum" => enumeration(cx, value, keys.entries("rust_names"))?,
         "list" => list(cx, value),
         "map" => {
             let any_key = || Type::new(text(TextFormat::Plain, 256), value.span);
@@ -142,124 +152,41 @@ fn long(cx: &Context, keys: &Keys, form: &str, value: &Node) -> Option<Kind> {
             Kind::Map { key: Box::new(key), value: Box::new(read(cx, value)), count }
         }
         "fields" => Kind::Object(fields::object(cx, cx.read.entries(value), Some(keys))),
-        "schema" => raw(cx, value)?,
+        "schema" => raw_schema::read(cx, value)?,
         _ => short(cx, value),
     };
-    constrain(cx, keys, &mut kind)?;
+    bounds::apply(cx, keys, &mut kind)?;
     Some(kind)
 }
 
-/// A JSON Schema, as written.
-pub fn raw(cx: &Context, node: &Node) -> Option<Kind> {
-    node.as_map().or_else(|| cx.read.expected(node, "a JSON Schema"))?;
-    let schema = node.to_json();
-    match schema::validator(&schema) {
-        Ok(_) => Some(Kind::Raw(schema)),
-        Err(why) => cx.read.error(
-            node.span,
-            format!("invalid schema: {why}"),
-            "write JSON Schema 2020-12, with local references only",
-        ),
-    }
-}
-
-fn enumeration(cx: &Context, node: &Node) -> Option<Kind> {
+fn enumeration(cx: &Context, node: &Node, rust_names: &[Entry]) -> Option<Kind> {
     let items = match &node.kind {
-        yaml::Kind::List(items) if !items.is_empty() => items,
-        _ => return cx.read.expected(node, "a list of one value or more"),
+        yaml::Kind::List(items) if items.is_empty() => {
+            return cx.read.refuse(node.span, "this enum has no values", "list one or more");
+        }
+        yaml::Kind::List(items) => items,
+        _ => return cx.read.expected(node, "a list of values"),
     };
-    let mut seen = Names::default();
-    let mut values = Vec::new();
+    let (mut seen, mut values) = (Names::default(), Vec::new());
     for item in items {
         let Some(value) = item.as_text() else {
-            return cx.read.error(
-                item.span,
-                "an enum's values are text",
-                "quote it; `nullable: true` allows null",
-            );
+            let help = "quote it; `nullable: true` allows null";
+            return cx.read.refuse(item.span, "an enum's values are text", help);
         };
-        seen.claim(value, item.span, &cx.read, || {
-            (format!("`{value}` is listed twice"), "remove one")
-        });
-        if values.iter().all(|earlier: &Located<String>| earlier.value != value) {
-            values.push(Located { value: value.into(), span: item.span });
+        let clash = || (format!("`{value}` is listed twice"), "remove one");
+        if seen.claim(value, item.span, &cx.read, clash) {
+            let text = Located { value: value.into(), span: item.span };
+            values.push(Choice { text, rust_name: None });
+        }
+    }
+    for Entry { key, value } in rust_names {
+        match values.iter_mut().find(|choice| choice.text.value == key.value) {
+            Some(choice) => choice.rust_name = cx.read.text(value).map(|name| name.value),
+            None => {
+                let known = Vec::from_iter(values.iter().map(|choice| &choice.text.value));
+                cx.read.push(Diagnostic::unknown(key, "value", &known));
+            }
         }
     }
     Some(Kind::Enum(values))
-}
-
-/// Applies `min`, `max` and `pattern`.
-fn constrain(cx: &Context, keys: &Keys, kind: &mut Kind) -> Option<()> {
-    match kind {
-        Kind::Text { pattern, .. } => {
-            *pattern = keys.get("pattern").and_then(|node| regex(cx, node))
-        }
-        Kind::Invalid => return None,
-        _ => keys.forbid(&["pattern"], "applies only to `string`, `url` and `email`"),
-    }
-    let (low, high) = (keys.get("min"), keys.get("max"));
-    let ordered = match kind {
-        Kind::Text { length: count, .. } | Kind::List { count, .. } | Kind::Map { count, .. } => {
-            count.min = low.and_then(|node| cx.read.count(node)).unwrap_or(count.min);
-            count.max = high.and_then(|node| cx.read.count(node)).unwrap_or(count.max);
-            count.min <= count.max
-        }
-        Kind::Integer { min, max } => {
-            (*min, *max) = (whole(cx, low), whole(cx, high));
-            max.is_none()
-                || min.as_ref().and_then(Number::as_i128) <= max.as_ref().and_then(Number::as_i128)
-        }
-        Kind::Number { min, max } => {
-            (*min, *max) = (number(cx, low), number(cx, high));
-            max.is_none()
-                || min.as_ref().and_then(Number::as_f64) <= max.as_ref().and_then(Number::as_f64)
-        }
-        Kind::Duration { min, max } => {
-            *min = keys.parse("min").unwrap_or(*min);
-            *max = keys.parse("max").unwrap_or(*max);
-            min <= max
-        }
-        Kind::Named(name) => {
-            keys.forbid(&["min", "max"], &format!("belongs where `{name}` is declared"));
-            true
-        }
-        _ => {
-            keys.forbid(&["min", "max"], "does not apply to this type");
-            true
-        }
-    };
-    match (ordered, high) {
-        (true, _) => Some(()),
-        (false, Some(_)) => cx.read.error(
-            low?.span,
-            "`min` is above `max`",
-            "no value could fit; change one of them",
-        ),
-        (false, None) => {
-            cx.read.error(low?.span, "`min` is above this type's default `max`", "add a `max`")
-        }
-    }
-}
-
-fn number(cx: &Context, node: Option<&Node>) -> Option<Number> {
-    let node = node?;
-    node.to_json().as_number().cloned().or_else(|| cx.read.expected(node, "a number"))
-}
-
-fn whole(cx: &Context, node: Option<&Node>) -> Option<Number> {
-    let number = number(cx, node)?;
-    if number.is_f64() { cx.read.expected(node?, "a whole number") } else { Some(number) }
-}
-
-fn regex(cx: &Context, node: &Node) -> Option<String> {
-    let pattern =
-        node.as_text().or_else(|| cx.read.expected(node, "a regular expression in quotes"))?;
-    match schema::validator(&json!({ "pattern": pattern })) {
-        Ok(_) => Some(pattern.into()),
-        Err(_) => cx.read.error(
-            node.span,
-            "invalid pattern",
-            "write a regular expression with no look-around or back-references",
-        ),
-    }
 }

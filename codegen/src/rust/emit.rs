@@ -13,7 +13,7 @@ use super::{
 use crate::{markdown, site::Page};
 
 /// Lints that a catalog's own names and shapes can set off, and that its author cannot answer.
-const ALLOWED_LINTS: &str = "dead_code, clippy::large_enum_variant, clippy::style";
+const ALLOWED_LINTS: &str = "dead_code, clippy::all, rustdoc::bare_urls";
 
 /// Every file, by its path under `generated/`.
 pub fn emit(plan: &Crate, manifest: &Manifest, pages: &[Page]) -> BTreeMap<String, String> {
@@ -101,11 +101,12 @@ fn product(module: &Module, prelude: &Prelude) -> Vec<TokenStream> {
         docs(&[format!("The handlers of {}. Write each as an `async fn`.", module.title)]);
     let methods = module.functions.iter().map(|function| method(function, prelude));
     let boxed = tokens(&prelude.path("boxed", "Box"));
+    // One statement each: a chain of thousands of calls would overflow a compiler's stack.
     let routes = module.functions.iter().map(|function| {
         let (key, method) = (&function.name, tokens(&function.name));
         match function.input {
-            Some(_) => quote!(.route(#key, |h, call, input| #boxed::pin(h.#method(call, input)))),
-            None => quote!(.route(#key, |h, call, _: rt::NoInput| #boxed::pin(h.#method(call)))),
+            Some(_) => quote!(route(#key, |h, call, input| #boxed::pin(h.#method(call, input)))),
+            None => quote!(route(#key, |h, call, _: rt::NoInput| #boxed::pin(h.#method(call)))),
         }
     });
     let mut items = vec![
@@ -116,7 +117,9 @@ fn product(module: &Module, prelude: &Prelude) -> Vec<TokenStream> {
         quote! {
             /// The product as `Builder::product` takes it.
             pub fn product(handlers: impl #trait_name) -> rt::Product {
-                rt::Product::of(#name, handlers) #(#routes)* .finish()
+                let mut routes = rt::Product::of(#name, handlers);
+                #(routes = routes.#routes;)*
+                routes.finish()
             }
         },
     ];
@@ -192,8 +195,9 @@ fn item(item: &Item, prelude: &Prelude) -> TokenStream {
 
 fn attributes(member: &Member, prelude: &Prelude) -> TokenStream {
     let wire_name = &member.wire_name;
-    let is_renamed =
-        member.name.trim_start_matches("r#") != wire_name && member.presence != Presence::Flattened;
+    // Rust normalises identifiers that are not ASCII, and the wire does not.
+    let is_same = member.name.trim_start_matches("r#") == wire_name && wire_name.is_ascii();
+    let is_renamed = !is_same && member.presence != Presence::Flattened;
     let is_none = format!("{}::is_none", prelude.path("option", "Option"));
     let mut options = Vec::from_iter(is_renamed.then(|| quote!(rename = #wire_name)));
     options.extend(match member.presence {

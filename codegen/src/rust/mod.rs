@@ -4,6 +4,8 @@ mod emit;
 mod plan;
 mod print;
 
+use std::collections::BTreeSet;
+
 pub use emit::emit;
 pub use plan::plan;
 
@@ -122,17 +124,13 @@ enum Presence {
 /// The names of the standard prelude that the catalog's own types or traits hide.
 #[derive(Debug, Default)]
 struct Prelude {
-    hidden: Vec<String>,
+    hidden: BTreeSet<String>,
 }
 
 impl Prelude {
     /// How generated code spells `module::name` from the standard library.
     fn path(&self, module: &str, name: &str) -> String {
-        if self.hidden.iter().any(|hidden| hidden == name) {
-            format!("std::{module}::{name}")
-        } else {
-            name.into()
-        }
+        if self.hidden.contains(name) { format!("std::{module}::{name}") } else { name.into() }
     }
 }
 
@@ -145,27 +143,39 @@ pub struct Signature {
     pub trait_path: String,
     /// The method's name.
     pub method: String,
-    /// The method as an implementation writes it, up to its body.
+    /// The method as an implementation writes it, up to its body. It expects the generated
+    /// modules, and the runtime's types, to be imported by name.
     pub text: String,
 }
 
 impl Crate {
     pub fn signatures(&self) -> impl Iterator<Item = Signature> {
-        self.modules.iter().flat_map(|module| {
-            module.functions.iter().map(move |function| {
-                let input =
-                    function.input.iter().map(|ty| format!(", input: {ty}")).collect::<String>();
-                let text = format!(
-                    "async fn {}(&self, call: &Call{input}) -> Result<{}>",
-                    function.name, function.output
-                );
-                Signature {
-                    product: module.product.clone(),
-                    trait_path: format!("{}::{}", module.name, module.trait_name),
-                    method: function.name.clone(),
-                    text: text.replace("<rt::", "<").replace(" rt::", " "),
+        self.modules.iter().flat_map(Module::signatures)
+    }
+}
+
+impl Module {
+    fn signatures(&self) -> impl Iterator<Item = Signature> {
+        let own: BTreeSet<&str> = self.items.iter().map(|item| item.name.as_str()).collect();
+        let from_outside = move |ty: &str| {
+            let marks = ['<', '>', ',', ' '];
+            String::from_iter(ty.split_inclusive(marks).map(|path| {
+                if own.contains(path.trim_end_matches(marks)) {
+                    format!("{}::{path}", self.name)
+                } else {
+                    path.trim_start_matches("rt::").into()
                 }
-            })
+            }))
+        };
+        self.functions.iter().map(move |Function { name, input, output, .. }| {
+            let input = input.as_ref().map(|ty| format!(", input: {}", from_outside(ty)));
+            let (input, output) = (input.unwrap_or_default(), from_outside(output));
+            Signature {
+                product: self.product.clone(),
+                trait_path: format!("{}::{}", self.name, self.trait_name),
+                method: name.clone(),
+                text: format!("async fn {name}(&self, call: &Call{input}) -> Result<{output}>"),
+            }
         })
     }
 }

@@ -11,11 +11,8 @@ use super::{
 use crate::{
     diagnostic::{Diagnostics, Located, Names, Span, choices},
     ident, markdown,
-    types::{Field, Group, Kind, NamedTypes, Object, TextFormat, Type},
+    types::{Choice, Field, Group, Kind, NamedTypes, Object, TextFormat, Type},
 };
-
-/// Modules that the generated root already has, or refers to.
-const RESERVED_MODULES: [&str; 4] = ["types", "errors", "embedded", "toolcast_runtime"];
 
 /// Plans the code for typed handlers. Types that only HTTP bindings use get none.
 pub fn plan(
@@ -42,21 +39,19 @@ pub fn plan(
 
     let mut shared = planner("");
     let mut module_names = Names::default();
-    RESERVED_MODULES
-        .iter()
-        .for_each(|name| shared.claim_in(&mut module_names, "module", name, Span::default()));
     let mut modules = Vec::new();
     for interface in typed() {
         let mut own = planner("types::");
         let module = own.module(interface);
-        own.claim_in(&mut module_names, "module", &module.name, interface.product.span);
-        shared.used.append(&mut own.used);
+        MODULE.claim(&mut module_names, &module.name, interface.product.span, diagnostics);
+        shared.used.extend(own.used);
         modules.push(module);
     }
     let mut declared = BTreeSet::new();
-    while let Some(&name) = shared.used.difference(&declared).next() {
-        declared.insert(name);
-        shared.declare(name);
+    while let Some(name) = shared.used.pop_first() {
+        if declared.insert(name) {
+            shared.declare(name);
+        }
     }
     shared.items.sort_by(|a, b| a.name.cmp(&b.name));
 
@@ -65,13 +60,34 @@ pub fn plan(
         Vec::from_iter(manifest.errors.iter().enumerate().map(|(index, error)| {
             let (variant, span) =
                 (ident::type_name(&error.code), declared_codes.get(index).map(|code| code.span));
-            shared.claim_in(&mut variant_names, "variant", &variant, span.unwrap_or_default());
+            CODE.claim(&mut variant_names, &variant, span.unwrap_or_default(), diagnostics);
             variant
         }));
     Crate { shared: shared.items, modules, error_variants, prelude }
 }
 
-/// Plans one module.
+/// A kind of Rust name, and how to part two that are the same.
+struct Namespace(&'static str, &'static str);
+
+const MODULE: Namespace =
+    Namespace("module", "rename the product; `prefix` keeps its tools' names");
+const METHOD: Namespace = Namespace("method", "rename one of them, or give it a `rust_name`");
+const QUESTION: Namespace = Namespace("function", "rename one of the questions");
+const TYPE: Namespace = Namespace("type", "rename one of them, or give its field a `rust_name`");
+const FIELD: Namespace = Namespace("field", "rename one of them, or give it a `rust_name`");
+const MEMBER: Namespace = Namespace("variant", "rename one of them, or give it a `rust_name`");
+const VALUE: Namespace = Namespace("variant", "add `rust_names: { value: Name }` beside `enum`");
+const CODE: Namespace = Namespace("variant", "rename it; the runtime's own codes count too");
+
+impl Namespace {
+    fn claim(&self, names: &mut Names, name: &str, span: Span, diagnostics: &Diagnostics) -> bool {
+        let Self(what, help) = self;
+        let clash = || (format!("two names become the Rust {what} `{name}`"), *help);
+        names.claim(name, span, diagnostics, clash)
+    }
+}
+
+/// Plans one module. What is inside a name that clashes is skipped, as it would all clash too.
 struct Planner<'p> {
     named: &'p NamedTypes,
     prelude: &'p Prelude,
@@ -87,20 +103,23 @@ struct Planner<'p> {
 impl<'p> Planner<'p> {
     fn module(&mut self, interface: &'p Interface) -> Module {
         let trait_name = ident::type_name(&interface.product.value);
-        self.claim(&trait_name, interface.product.span);
+        TYPE.claim(&mut self.names, &trait_name, interface.product.span, self.diagnostics);
         let (mut function_names, mut functions) = (Names::default(), Vec::new());
         for method in &interface.methods {
-            for function in self.functions(method) {
-                self.claim_in(&mut function_names, "method", &function.name, method.name.span);
-                functions.push(function);
+            let Located { value: name, span } = &method.name;
+            let completer = method.completes.then(|| Handler::completer(name));
+            let mut names = [name].into_iter().chain(&completer);
+            if names.all(|name| METHOD.claim(&mut function_names, name, *span, self.diagnostics)) {
+                functions.extend(self.functions(method));
             }
         }
-        let mut question_names = Names::default();
-        let questions = Vec::from_iter(interface.questions.iter().map(|question| {
-            let function = self.question(question);
-            self.claim_in(&mut question_names, "function", &function.name, question.name.span);
-            function
-        }));
+        let (mut question_names, mut questions) = (Names::default(), Vec::new());
+        for question in &interface.questions {
+            let (name, span) = (ident::member(&question.name.value), question.name.span);
+            if QUESTION.claim(&mut question_names, &name, span, self.diagnostics) {
+                questions.push(self.question(name, question));
+            }
+        }
         Module {
             name: ident::module(&interface.product.value),
             product: interface.product.value.clone(),
@@ -118,17 +137,12 @@ impl<'p> Planner<'p> {
         let (stem, wire) = (ident::type_name(bare), markdown::code(&method.wire_name));
         let takes_nothing =
             matches!(&method.input.kind, Kind::Object(object) if object.fields.is_empty());
-        // Its types clash only if the method's own name does, which is reported once, for the method.
-        let is_repeat = self.items.iter().any(|item| {
-            item.name.strip_prefix(&stem).is_some_and(|s| s == "Input" || s == "Output")
-        });
-        let stem = if is_repeat { format!("{stem}{}", self.items.len()) } else { stem };
         let input = (!takes_nothing).then(|| {
-            self.ty(&method.input, &format!("{stem}Input"), &format!("The input of {wire}."))
+            self.ty(&method.input, &ident::nested(&stem, "Input"), &format!("The input of {wire}."))
         });
         let output = match &method.returns {
             Returns::Json(ty) => {
-                self.ty(ty, &format!("{stem}Output"), &format!("The result of {wire}."))
+                self.ty(ty, &ident::nested(&stem, "Output"), &format!("The result of {wire}."))
             }
             Returns::Content => "rt::Content".into(),
             Returns::Messages => "rt::Messages".into(),
@@ -147,33 +161,29 @@ impl<'p> Planner<'p> {
         [Function { name: name.clone(), doc, input, output }].into_iter().chain(completer).collect()
     }
 
-    fn question(&mut self, question: &'p Question) -> QuestionFn {
+    fn question(&mut self, name: String, question: &'p Question) -> QuestionFn {
         let wire_name = question.name.value.clone();
         let answer = match &question.answers {
             Answers::Person(form) => {
                 let doc = format!("The form of the question {}.", markdown::code(&wire_name));
                 format!(
                     "rt::Answer<{}>",
-                    self.ty(form, &format!("{}Form", ident::type_name(&wire_name)), &doc)
+                    self.ty(form, &ident::nested(&ident::type_name(&wire_name), "Form"), &doc)
                 )
             }
             Answers::Model => "rt::Sampled".into(),
             Answers::Roots => "rt::Roots".into(),
         };
-        QuestionFn {
-            name: ident::member(&wire_name),
-            doc: markdown::escape(&question.message),
-            wire_name,
-            answer,
-        }
+        QuestionFn { name, doc: markdown::escape(&question.message), wire_name, answer }
     }
 
     fn declare(&mut self, catalog_name: &str) {
         let (ty, name) = (&self.named.by_name[catalog_name], ident::type_name(catalog_name));
         let doc = doc_of(ty, &format!("The catalog's {} type.", markdown::code(catalog_name)));
-        let target = self.ty(ty, &name, &doc);
-        if !matches!(ty.kind, Kind::Object(_) | Kind::Enum(_)) {
-            self.add(&name, ty.span, doc, Shape::Alias(target));
+        if matches!(ty.kind, Kind::Object(_) | Kind::Enum(_)) {
+            self.ty(ty, &name, &doc);
+        } else {
+            self.add(&name, ty.span, doc.clone(), |own| Shape::Alias(own.ty(ty, &name, &doc)));
         }
     }
 
@@ -198,22 +208,20 @@ impl<'p> Planner<'p> {
             Kind::Duration { .. } => "rt::Duration".into(),
             Kind::Json | Kind::Raw(_) | Kind::Invalid => "rt::Value".into(),
             Kind::List { item, .. } => {
-                let item = self.ty(item, &format!("{name}Item"), usual_doc);
+                let item = self.ty(item, &ident::nested(name, "Item"), usual_doc);
                 format!("{}<{item}>", self.prelude.path("vec", "Vec"))
             }
             Kind::Map { value, .. } => {
                 format!(
                     "std::collections::BTreeMap<{string}, {}>",
-                    self.ty(value, &format!("{name}Value"), usual_doc)
+                    self.ty(value, &ident::nested(name, "Value"), usual_doc)
                 )
             }
             Kind::Enum(values) => {
-                let shape = self.enumeration(values);
-                self.add(name, ty.span, doc_of(ty, usual_doc), shape)
+                self.add(name, ty.span, doc_of(ty, usual_doc), |own| own.enumeration(values))
             }
             Kind::Object(object) => {
-                let shape = self.object(object, name);
-                self.add(name, ty.span, doc_of(ty, usual_doc), shape)
+                self.add(name, ty.span, doc_of(ty, usual_doc), |own| own.object(object, name))
             }
             Kind::Named(named) => {
                 self.used.insert(named);
@@ -223,37 +231,33 @@ impl<'p> Planner<'p> {
         if ty.nullable { self.optional(&plain) } else { plain }
     }
 
-    fn enumeration(&self, values: &[Located<String>]) -> Shape {
+    fn enumeration(&self, values: &[Choice]) -> Shape {
         let mut names = Names::default();
-        Shape::Enum(Vec::from_iter(values.iter().map(|Located { value, span }| {
-            let name = ident::variant(value);
-            self.claim_in(&mut names, "variant", &name, *span);
-            Member {
-                name,
-                wire_name: value.clone(),
-                doc: markdown::code(value),
-                ty: None,
-                presence: Presence::Always,
-            }
+        Shape::Enum(Vec::from_iter(values.iter().map(|Choice { text, rust_name }| {
+            let name = ident::variant(rust_name.as_ref().unwrap_or(&text.value));
+            VALUE.claim(&mut names, &name, text.span, self.diagnostics);
+            let (wire_name, doc) = (text.value.clone(), markdown::code(&text.value));
+            Member { name, wire_name, doc, ty: None, presence: Presence::Always }
         })))
     }
 
     fn object(&mut self, object: &'p Object, parent: &str) -> Shape {
         let (mut names, mut members) = (Names::default(), Vec::new());
         for field in &object.fields {
-            let (member, span) = match object
-                .groups
-                .iter()
-                .find(|group| group.members.contains(&field.name.value))
-            {
-                None => (self.field(field, parent), field.name.span),
-                Some(group) if group.members[0] == field.name.value => {
-                    (self.group(group, object, parent), group.name.span)
+            let group = object.groups.iter().find(|it| it.members.contains(&field.name.value));
+            let (name, span) = match group {
+                None => (field.rust_name(), field.name.span),
+                Some(Group { name, members, .. }) if members[0] == field.name.value => {
+                    (name.value.as_str(), name.span)
                 }
                 Some(_) => continue,
             };
-            self.claim_in(&mut names, "field", &member.name, span);
-            members.push(member);
+            if FIELD.claim(&mut names, &ident::member(name), span, self.diagnostics) {
+                members.push(match group {
+                    Some(group) => self.group(group, object, parent),
+                    None => self.field(field, parent),
+                });
+            }
         }
         Shape::Struct(members)
     }
@@ -273,25 +277,17 @@ impl<'p> Planner<'p> {
     /// A field as it is when it is present.
     fn value_of(&mut self, field: &'p Field, parent: &str) -> Member {
         let wire_name = field.name.value.clone();
-        let rust_name = field.rust_name.as_ref().unwrap_or(&wire_name);
+        let rust_name = field.rust_name();
         let usual_doc = format!("The {} field.", markdown::code(&wire_name));
         let type_doc = format!("The {} of [`{parent}`].", markdown::code(&wire_name));
-        let mut ty =
-            self.ty(&field.ty, &format!("{parent}{}", ident::type_name(rust_name)), &type_doc);
-        let mut doc = doc_of(&field.ty, &usual_doc);
-        if let Kind::Named(named) = &field.ty.kind {
-            doc = doc_of(&field.ty, &doc_of(&self.named.by_name[named], &usual_doc));
-            if self.named.recursive.contains(named)
-                && matches!(self.named.resolve(&field.ty), Kind::Object(_))
-            {
-                let boxed = format!(
-                    "{}<{}{}>",
-                    self.prelude.path("boxed", "Box"),
-                    self.shared_path,
-                    ident::type_name(named)
-                );
-                ty = if field.ty.nullable { self.optional(&boxed) } else { boxed };
-            }
+        let mut ty = self.ty(&field.ty, &ident::nested(parent, rust_name), &type_doc);
+        let mut doc = self.named.description(&field.ty).map_or(usual_doc, markdown::escape);
+        let is_object = matches!(self.named.resolve(&field.ty), Kind::Object(_));
+        let recursive = field.ty.name().filter(|name| self.named.recursive.contains(*name));
+        if let Some(name) = recursive.filter(|_| is_object) {
+            let boxed = self.prelude.path("boxed", "Box");
+            let boxed = format!("{boxed}<{}{}>", self.shared_path, ident::type_name(name));
+            ty = if field.ty.nullable { self.optional(&boxed) } else { boxed };
         }
         if let Some(default) = &field.default {
             doc += &format!(" Default: {}.", markdown::code(&default.value.to_string()));
@@ -306,17 +302,18 @@ impl<'p> Planner<'p> {
     }
 
     fn group(&mut self, group: &'p Group, object: &'p Object, parent: &str) -> Member {
-        let mut names = Names::default();
-        let fields = object.fields.iter().filter(|field| group.members.contains(&field.name.value));
-        let variants = Vec::from_iter(fields.map(|field| {
-            let member = self.value_of(field, parent);
-            let name = ident::type_name(member.name.trim_start_matches("r#"));
-            self.claim_in(&mut names, "variant", &name, field.name.span);
-            Member { name, ..member }
-        }));
         let doc = format!("One of {}.", markdown::escape(&choices(&group.members)));
-        let name = format!("{parent}{}", ident::type_name(&group.name.value));
-        let ty = self.add(&name, group.name.span, doc.clone(), Shape::Enum(variants));
+        let name = ident::nested(parent, &group.name.value);
+        let ty = self.add(&name, group.name.span, doc.clone(), |own| {
+            let (mut names, mut variants) = (Names::default(), Vec::new());
+            for field in object.fields.iter().filter(|it| group.members.contains(&it.name.value)) {
+                let name = ident::type_name(field.rust_name());
+                if MEMBER.claim(&mut names, &name, field.name.span, own.diagnostics) {
+                    variants.push(Member { name, ..own.value_of(field, parent) });
+                }
+            }
+            Shape::Enum(variants)
+        });
         let ty = if group.required { ty } else { self.optional(&ty) };
         let name = ident::member(&group.name.value);
         Member { wire_name: name.clone(), name, doc, ty: Some(ty), presence: Presence::Flattened }
@@ -326,27 +323,19 @@ impl<'p> Planner<'p> {
         format!("{}<{ty}>", self.prelude.path("option", "Option"))
     }
 
-    fn add(&mut self, name: &str, span: Span, doc: String, shape: Shape) -> String {
-        self.claim(name, span);
-        self.items.push(Item { name: name.into(), doc, shape });
+    /// Declares the item `name`, and returns that name.
+    fn add(
+        &mut self,
+        name: &str,
+        span: Span,
+        doc: String,
+        shape: impl FnOnce(&mut Self) -> Shape,
+    ) -> String {
+        if TYPE.claim(&mut self.names, name, span, self.diagnostics) {
+            let shape = shape(self);
+            self.items.push(Item { name: name.into(), doc, shape });
+        }
         name.into()
-    }
-
-    fn claim(&mut self, name: &str, span: Span) {
-        let mut names = std::mem::take(&mut self.names);
-        self.claim_in(&mut names, "type", name, span);
-        self.names = names;
-    }
-
-    fn claim_in(&self, names: &mut Names, what: &str, name: &str, span: Span) {
-        let help = match what {
-            "field" | "method" => "rename one of them, or give it a `rust_name`",
-            "module" => "rename the product; `prefix` keeps its tools' names",
-            _ => "rename one of them",
-        };
-        names.claim(name, span, self.diagnostics, || {
-            (format!("two names become the Rust {what} `{name}`"), help)
-        });
     }
 }
 

@@ -1,3 +1,15 @@
 //! The compiler, through its public interface.
 
+mod diagnostics;
+mod documentation;
+mod rust;
+mod schemas;
 mod site;
+mod spellings;
+
+use toolcast_codegen::Catalog;
+
+/// A catalog that is expected to have no errors.
+fn compiled(source: &str) -> Catalog {
+    toolcast_codegen::compile("catalog.yaml", source).unwrap()
+}

@@ -1,0 +1,124 @@
+//! Findings as text.
+
+use std::{fmt, ops::Range};
+
+use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use super::{Diagnostic, Span};
+
+/// Two places share a snippet if they are at most this many lines apart.
+const NEARBY_LINES: usize = 100;
+/// A message that quotes a very long value is cut to this many characters.
+const MAX_MESSAGE: usize = 600;
+
+/// Every finding about one catalog. It displays as rustc's diagnostics do.
+pub struct Report {
+    path: String,
+    source: String,
+    findings: Vec<Diagnostic>,
+}
+
+impl Report {
+    pub(super) fn new(path: &str, source: String, findings: Vec<Diagnostic>) -> Self {
+        Self { path: path.into(), source, findings }
+    }
+
+    /// How many findings are errors.
+    pub fn errors(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.is_error).count()
+    }
+
+    /// The findings as text, with terminal colours if `colour` is set.
+    pub fn render(&self, colour: bool) -> String {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let ends = self.source.match_indices('\n').map(|(at, _)| at + 1);
+        let lines = Lines { report: self, starts: [0].into_iter().chain(ends).collect() };
+        let rendered = self.findings.iter().map(|finding| {
+            let level = if finding.is_error { Level::ERROR } else { Level::WARNING };
+            let group = level
+                .primary_title(printable(&finding.message))
+                .elements(finding.span.is_none().then(|| Origin::path(&self.path)))
+                .elements(lines.snippets(finding))
+                .elements(finding.help.iter().map(|help| Level::HELP.message(printable(help))));
+            renderer.render(&[group]) + "\n\n"
+        });
+        rendered.collect()
+    }
+}
+
+/// The source by line. The renderer reads all that it is given, so it gets only what it shows.
+struct Lines<'r> {
+    report: &'r Report,
+    starts: Vec<usize>,
+}
+
+impl<'r> Lines<'r> {
+    fn snippets(&self, finding: &'r Diagnostic) -> Vec<Snippet<'r, Annotation<'r>>> {
+        let Some(span) = finding.span else { return Vec::new() };
+        let primary = (span, None);
+        let Some((other, label)) = &finding.related else { return vec![self.snippet(&[primary])] };
+        let related = (*other, Some(label.as_str()));
+        if self.line_of(span).abs_diff(self.line_of(*other)) <= NEARBY_LINES {
+            vec![self.snippet(&[primary, related])]
+        } else {
+            vec![self.snippet(&[primary]), self.snippet(&[related])]
+        }
+    }
+
+    /// The lines from the first place to the last. A place with no label is the primary one.
+    fn snippet(&self, places: &[(Span, Option<&'r str>)]) -> Snippet<'r, Annotation<'r>> {
+        let Report { source, path, .. } = self.report;
+        let lines = || places.iter().map(|(span, _)| self.line_of(*span));
+        let (first, last) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
+        let (start, end) = (self.starts[first], self.starts.get(last + 1).copied());
+        let annotations = places.iter().map(|(span, label)| {
+            let kind = label.map_or(AnnotationKind::Primary, |_| AnnotationKind::Context);
+            let underlined = self.first_line(*span);
+            kind.span(underlined.start - start..underlined.end - start).label(*label)
+        });
+        Snippet::source(&source[start..end.unwrap_or(source.len())])
+            .path(path)
+            .line_start(first + 1)
+            .annotations(annotations)
+    }
+
+    fn line_of(&self, span: Span) -> usize {
+        self.starts.partition_point(|start| *start <= span.start) - 1
+    }
+
+    /// The part of a span that is on its first line, which is all that is underlined.
+    fn first_line(&self, span: Span) -> Range<usize> {
+        let source = &self.report.source;
+        let start = source.floor_char_boundary(span.start);
+        let text = &source[start..source.floor_char_boundary(span.end).max(start)];
+        start..start + text.lines().next().map_or(0, str::len)
+    }
+}
+
+/// Catalog text that is quoted in a message must not steer the terminal.
+fn printable(text: &str) -> String {
+    let mut printed = String::new();
+    for (count, c) in text.chars().enumerate() {
+        match c {
+            _ if count == MAX_MESSAGE => return printed + "…",
+            _ if crate::markdown::is_hidden(c) => printed.extend(c.escape_debug()),
+            _ => printed.push(c),
+        }
+    }
+    printed
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+// `unwrap` and `?` in a build script show the Debug form, which should be just as readable.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Report {}

@@ -1,0 +1,225 @@
+//! YAML as a tree that remembers where each node was written.
+
+mod raw;
+mod syntax;
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use serde_saphyr::{Location, Spanned};
+
+use self::raw::Raw;
+use crate::{
+    MAX_CATALOG_BYTES,
+    diagnostic::{Diagnostic, Diagnostics, Located, Span},
+};
+
+/// Each unquoted template that is read past costs another pass over the file.
+const MAX_REPAIRS: usize = 32;
+
+/// A YAML node, with aliases and merge keys already expanded.
+#[derive(Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Null,
+    /// What follows a key that has no colon, as `b` has none in `{ a: 1, b }`.
+    Missing,
+    /// A scalar's value, and its text as written: `1.10` is a number, but also a version.
+    Scalar(Value, String),
+    List(Vec<Node>),
+    Map(Vec<Entry>),
+}
+
+/// A key and its value.
+#[derive(Debug)]
+pub struct Entry {
+    pub key: Located<String>,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn to_json(&self) -> Value {
+        match &self.kind {
+            Kind::Null | Kind::Missing => Value::Null,
+            Kind::Scalar(value, _) => value.clone(),
+            Kind::List(items) => items.iter().map(Self::to_json).collect(),
+            Kind::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.value.clone(), entry.value.to_json()))
+                .collect(),
+        }
+    }
+
+    /// The text of a scalar.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Scalar(_, text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The number or boolean that a scalar spells, for a place where quotes cannot mean text.
+    pub fn unquoted(&self) -> Value {
+        let value = self.to_json();
+        let spelt = value.as_str().and_then(|text| text.parse::<Value>().ok());
+        spelt.filter(|it| it.is_number() || it.is_boolean()).unwrap_or(value)
+    }
+
+    /// The entries of a mapping.
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        match &self.kind {
+            Kind::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// The value under a mapping's key.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.as_map()?.iter().find(|entry| entry.key.value == key).map(|entry| &entry.value)
+    }
+}
+
+/// Reads one document. It goes on after a duplicate key or an unquoted template, but after no
+/// other fault of syntax.
+pub fn parse(source: &str, diagnostics: &Diagnostics) -> Option<Node> {
+    if source.len() > MAX_CATALOG_BYTES {
+        let message = format!("the catalog is over the limit of {} MiB", MAX_CATALOG_BYTES >> 20);
+        diagnostics.push(Diagnostic::error(None, message));
+        return None;
+    }
+    let mut tree = Tree { source, diagnostics, masked: Vec::new() };
+    let mut readable = source.to_owned();
+    while tree.masked.len() < MAX_REPAIRS {
+        let error = match raw::parse(&readable) {
+            Ok(root) => return Some(tree.node(root)),
+            Err(error) => error,
+        };
+        let Some(span) = syntax::unquoted_template(&error, &readable) else {
+            diagnostics.push(syntax::explain(&error, &readable));
+            break;
+        };
+        let message = "inside `{ }` or `[ ]`, text that holds a brace needs quotes";
+        diagnostics.error(span, message, format!("write {}", Value::from(tree.text(span))));
+        readable.replace_range(span.start..span.end, &"x".repeat(span.end - span.start));
+        tree.masked.push(span);
+    }
+    None
+}
+
+/// Turns the parser's nodes into ours.
+struct Tree<'a> {
+    source: &'a str,
+    diagnostics: &'a Diagnostics,
+    /// Text that was hidden from the parser, and is taken from the source instead.
+    masked: Vec<Span>,
+}
+
+impl Tree<'_> {
+    fn node(&self, raw: Spanned<Raw>) -> Node {
+        let span = span_of(&raw.defined);
+        let kind = match raw.value {
+            Raw::Null => Kind::Null,
+            Raw::Text(text) if !self.masked.contains(&span) => {
+                Kind::Scalar(text.clone().into(), text)
+            }
+            Raw::Text(_) | Raw::Overflow => {
+                Kind::Scalar(self.text(span).into(), self.text(span).into())
+            }
+            Raw::Value(value) => Kind::Scalar(value, self.text(span).into()),
+            Raw::List(items) => Kind::List(items.into_iter().map(|item| self.node(item)).collect()),
+            Raw::Map(pairs) => Kind::Map(self.merged(self.entries(pairs))),
+        };
+        Node { kind, span }
+    }
+
+    fn entries(&self, pairs: Vec<(Spanned<Raw>, Spanned<Raw>)>) -> Vec<Entry> {
+        let mut seen: HashMap<String, Span> = HashMap::new();
+        let mut entries = Vec::with_capacity(pairs.len());
+        for (key, value) in pairs {
+            let Some(key) = self.key(key) else { continue };
+            if let Some(first) = seen.get(&key.value) {
+                self.diagnostics.push(
+                    Diagnostic::error(key.span, format!("duplicate key `{}`", key.value))
+                        .related(*first, "first written here")
+                        .help("remove or rename one of them"),
+                );
+                continue;
+            }
+            if !self.is_merge(&key) {
+                seen.insert(key.value.clone(), key.span);
+            }
+            let after_key = self.source.get(key.span.end..).unwrap_or_default();
+            // A collection or an empty value has no text of its own to underline.
+            let value = match self.node(value) {
+                scalar @ Node { kind: Kind::Scalar(..), .. } => scalar,
+                null @ Node { kind: Kind::Null, span } if self.text(span) == "null" => null,
+                Node { kind: Kind::Null, .. } if !after_key.trim_start().starts_with(':') => {
+                    Node { kind: Kind::Missing, span: key.span }
+                }
+                Node { kind, .. } => Node { kind, span: key.span },
+            };
+            entries.push(Entry { key, value });
+        }
+        entries
+    }
+
+    /// Puts the entries under each `<<` in its place. A mapping's own keys win, then earlier ones.
+    fn merged(&self, entries: Vec<Entry>) -> Vec<Entry> {
+        if !entries.iter().any(|entry| self.is_merge(&entry.key)) {
+            return entries;
+        }
+        let mut taken: HashSet<String> = entries.iter().map(|it| it.key.value.clone()).collect();
+        let mut merged = Vec::new();
+        for entry in entries {
+            if !self.is_merge(&entry.key) {
+                merged.push(entry);
+                continue;
+            }
+            let sources = match entry.value.kind {
+                Kind::List(items) => items.into_iter().map(|item| item.kind).collect(),
+                single => vec![single],
+            };
+            for source in sources {
+                let Kind::Map(entries) = source else {
+                    let help = "write `<<: *name`, where `&name` marks a mapping";
+                    self.diagnostics.error(entry.key.span, "only a mapping can be merged", help);
+                    continue;
+                };
+                merged.extend(entries.into_iter().filter(|it| taken.insert(it.key.value.clone())));
+            }
+        }
+        merged
+    }
+
+    /// In quotes, `<<` is a key like any other.
+    fn is_merge(&self, key: &Located<String>) -> bool {
+        self.text(key.span) == "<<"
+    }
+
+    fn key(&self, raw: Spanned<Raw>) -> Option<Located<String>> {
+        let Node { kind, span } = self.node(raw);
+        match kind {
+            Kind::Scalar(_, value) => Some(Located { value, span }),
+            Kind::Null | Kind::Missing => Some(Located { value: self.text(span).into(), span }),
+            Kind::List(_) | Kind::Map(_) => {
+                self.diagnostics.refuse(span, "a key must be text", "quote it")
+            }
+        }
+    }
+
+    fn text(&self, span: Span) -> &str {
+        self.source.get(span.start..span.end).unwrap_or_default()
+    }
+}
+
+fn span_of(location: &Location) -> Span {
+    let bytes =
+        |count: Option<u64>| count.and_then(|count| usize::try_from(count).ok()).unwrap_or(0);
+    let start = bytes(location.span().byte_offset());
+    Span { start, end: start + bytes(location.span().byte_len()) }
+}

@@ -1,0 +1,3 @@
+catalog: 2
+server: { name: shop }
+products: {}

@@ -1,0 +1,5 @@
+catalog: 1
+server: { name: shop }
+types:
+  [Order, Sale]: string
+products: {}

@@ -1,0 +1,2 @@
+catalog: 1
+server: { name: shop }

@@ -1,0 +1,4 @@
+catalog: 1
+server: { name: shop }
+---
+products: {}
