@@ -1,7 +1,9 @@
 //! The `build` command.
 
 use std::{
+    collections::HashSet,
     ffi::OsString,
+    io::Write,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -9,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use toolcast_codegen::{
-    Catalog,
-    manifest::{Handler, Manifest, PublicUrl},
+    Catalog, Signature,
+    manifest::{Handler, Manifest, Operation, PublicUrl},
 };
 
 use crate::{counted, output::Changes, source::Source};
@@ -37,19 +39,16 @@ pub fn build(options: &Options) -> Result<()> {
     let catalog = options.source.compile()?;
     let root = options.out.as_deref().or(options.source.catalog.parent()).unwrap_or(Path::new(""));
     let changes = Changes::plan(root, catalog.files(options.public_url.as_ref()))?;
-    let listed: Vec<String> = changes.paths().map(|path| format!("  {}", path.display())).collect();
-    if listed.is_empty() {
+    let files = counted(changes.count(), "file");
+    if changes.count() == 0 {
         println!("Up to date.");
     } else if options.check {
-        bail!(
-            "{} out of date; run this command without --check\n{}",
-            counted(listed.len(), "file"),
-            listed.join("\n")
-        );
+        bail!("{files} out of date; run this command without --check{changes}");
     } else {
-        let new_handlers = new_handlers(&catalog, root);
+        let summary = format!("Updated {files}:{changes}{}", new_handlers(&catalog, root));
         changes.apply()?;
-        println!("Updated {}:\n{}{new_handlers}", counted(listed.len(), "file"), listed.join("\n"));
+        // The build is done, whether or not anything still reads this.
+        _ = writeln!(std::io::stdout(), "{summary}");
     }
     options
         .then
@@ -59,23 +58,22 @@ pub fn build(options: &Options) -> Result<()> {
 
 /// The trait methods that the last build did not have, ready to paste.
 fn new_handlers(catalog: &Catalog, root: &Path) -> String {
-    let last = std::fs::read(root.join("generated/manifest.json")).ok();
-    let last: Manifest =
-        last.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    let had = |product: &str, method: &str| {
-        last.operations().filter(|operation| operation.product == product).any(|operation| {
-            match &operation.handler {
-                Handler::Typed(name) => {
-                    name == method || (operation.completes && Handler::completer(name) == method)
-                }
-                _ => false,
-            }
-        })
+    let last = match std::fs::read(root.join("generated/manifest.json")) {
+        Ok(bytes) => serde_json::from_slice(&bytes),
+        Err(_) => Ok(Manifest::default()),
     };
+    // Another version of toolcast wrote it, so what is new cannot be told.
+    let Ok(last) = last else { return String::new() };
+    let mut had = HashSet::new();
+    for Operation { product, handler, completes, .. } in last.operations() {
+        if let Handler::Typed(method) = handler {
+            had.insert((product.clone(), method.clone()));
+            had.extend(completes.then(|| (product.clone(), Handler::completer(method))));
+        }
+    }
+    let is_new = |it: &Signature| !had.contains(&(it.product.clone(), it.method.clone()));
     let (mut text, mut heading) = (String::new(), String::new());
-    for signature in
-        catalog.signatures().filter(|signature| !had(&signature.product, &signature.method))
-    {
+    for signature in catalog.signatures().filter(is_new) {
         if heading != signature.trait_path {
             heading = signature.trait_path;
             text += &format!("\n\nAdd to your `impl {heading}`:");

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
+    fmt, fs,
     io::{ErrorKind, Write},
     path::{Component, Path, PathBuf},
 };
@@ -22,9 +22,10 @@ pub struct Changes {
 
 impl Changes {
     pub fn plan(root: &Path, files: BTreeMap<String, String>) -> Result<Self> {
-        let last_ledger = read(&root.join(LEDGER))?.unwrap_or_default();
-        let owned: BTreeSet<&str> =
-            last_ledger.lines().filter(|path| is_output(path)).chain([LEDGER]).collect();
+        // A file that only shares the ledger's name gives no right to the files that it lists.
+        let last_ledger = read(&root.join(LEDGER))?.filter(|text| text.starts_with(LEDGER_HEADER));
+        let listed = last_ledger.iter().flat_map(|text| text.lines().chain([LEDGER]));
+        let owned: BTreeSet<&str> = listed.filter(|path| is_output(path)).collect();
         let ledger = files.keys().fold(LEDGER_HEADER.to_owned(), |text, path| text + path + "\n");
         let gone = owned.iter().filter(|path| **path != LEDGER && !files.contains_key(**path));
         let deletions = gone.map(|path| root.join(path)).filter(|path| path.is_file()).collect();
@@ -46,8 +47,8 @@ impl Changes {
         Ok(Self { writes, deletions })
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.writes.iter().map(|(path, _)| path).chain(&self.deletions)
+    pub fn count(&self) -> usize {
+        self.writes.len() + self.deletions.len()
     }
 
     /// Writes every file beside its place first, so that a full disk or a refused folder changes nothing.
@@ -66,6 +67,14 @@ impl Changes {
             file.persist(path).with_context(|| format!("cannot replace {}", path.display()))?;
         }
         Ok(())
+    }
+}
+
+/// Each file on a new line.
+impl fmt::Display for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.writes.iter().try_for_each(|(path, _)| write!(f, "\n  {}", path.display()))?;
+        self.deletions.iter().try_for_each(|path| write!(f, "\n  {} (removed)", path.display()))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::{
     fs::File,
-    io::{IsTerminal, Read},
+    io::{IsTerminal, Read, Write},
     path::PathBuf,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES};
 use toolcast_platform::cli::Usage;
@@ -29,19 +29,16 @@ impl Source {
         if bytes.len() > MAX_CATALOG_BYTES {
             bail!("{path} is over the limit of {} MiB", MAX_CATALOG_BYTES >> 20);
         }
-        let Ok(text) = String::from_utf8(bytes) else {
-            bail!("{path} is not UTF-8; save it as UTF-8")
-        };
-        let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        match toolcast_codegen::compile(&path, &text) {
-            Ok(catalog) => {
-                eprint!("{}", catalog.warnings().render(colour));
-                Ok(catalog)
-            }
-            Err(report) => {
-                eprint!("{}", report.render(colour));
-                bail!("{path} has {}", crate::counted(report.errors(), "error"))
-            }
-        }
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+            anyhow!("line {line} of {path} is not UTF-8; save the file as UTF-8")
+        })?;
+        let outcome = toolcast_codegen::compile(&path, text);
+        let report = outcome.as_ref().map_or_else(|errors| errors, Catalog::warnings);
+        let mut stderr = std::io::stderr();
+        let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        // A pipe such as `| head` may close early, and the exit status still tells.
+        _ = stderr.write_all(report.render(colour).as_bytes());
+        outcome.map_err(|report| anyhow!("{path} has {}", crate::counted(report.errors(), "error")))
     }
 }

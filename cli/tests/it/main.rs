@@ -1,0 +1,8 @@
+//! The `toolcast` binary, run as a user runs it.
+
+mod build;
+mod check;
+mod new_tool;
+mod project;
+mod serve;
+mod server;
