@@ -179,6 +179,30 @@ fn the_reference_lists_products_former_names_and_errors() {
 }
 
 #[test]
+fn the_reference_connects_by_url_alone_whoever_issues_the_tokens() {
+    let site = Site::of(SHOP);
+    let (applications, _curl) = site.markdown().split_once("**curl**").unwrap();
+    assert!(applications.contains(&format!("--transport http shop '{URL}/mcp'\n")));
+    assert!(!applications.contains("Bearer"), "an application is asked for a token");
+
+    let (any_issuer, built_in) =
+        site.markdown().split_once("### The built-in authorization server").unwrap();
+    for fact in ["/.well-known/oauth-protected-resource", "`authorization_servers`", "PKCE"] {
+        assert!(any_issuer.contains(fact), "{fact} is missing");
+    }
+    for fact in [
+        &format!("`{URL}/.well-known/oauth-authorization-server`"),
+        &format!("`{URL}/account`"),
+        "Client ID Metadata Document",
+        "RFC 7591",
+        "RFC 7009",
+    ] {
+        assert!(built_in.contains(fact), "{fact} is missing");
+        assert!(!any_issuer.contains(fact), "{fact} is promised of an outside issuer");
+    }
+}
+
+#[test]
 fn the_documents_say_who_may_see_and_call_a_tool() {
     let open = Site::of(SHOP);
     assert!(
