@@ -104,6 +104,10 @@ need_python_packages() {
     pip install --quiet --disable-pip-version-check -r "$root/interop/requirements.txt"
 }
 
+need_chromium() {
+  has chromium || has chromium-browser || system_install Chromium chromium chromium
+}
+
 need_shellcheck() {
   PATH=$PATH:$tools/shellcheck/bin
   if has shellcheck; then

@@ -31,7 +31,7 @@ export function temporaryFolder() {
  * @param {string} name The binary.
  * @param {string[]} [args] Its subcommand and options, other than `--listen` and `--data-dir`.
  * @param {NodeJS.ProcessEnv} [env] Variables to add to its environment.
- * @returns {Promise<{ endpoint: string, dataDir: string }>}
+ * @returns {Promise<{ endpoint: string, dataDir: string, banner: string }>}
  */
 export async function startServer(name, args = [], env = {}) {
   // Hooks run in order, and the server must stop before its folder goes.
@@ -44,10 +44,13 @@ export async function startServer(name, args = [], env = {}) {
     [...args, "--listen=127.0.0.1:0", `--data-dir=${dataDir}`, "--log=warn"],
     { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "inherit"] },
   );
+  // The banner is one short write, so it has all arrived by the time that a line of it is read.
+  let banner = "";
+  server.stdout.once("data", (chunk) => (banner = String(chunk)));
   await once(server, "spawn");
   for await (const line of createInterface(server.stdout)) {
     const [label, endpoint] = line.trim().split(/\s+/);
-    if (label === "Endpoint") return { endpoint, dataDir };
+    if (label === "Endpoint") return { endpoint, dataDir, banner };
   }
   throw new Error(`${name} ended before it printed its endpoint`);
 }

@@ -32,8 +32,17 @@ export async function runSuite(endpoint, args) {
     ...args,
   ]);
   assert.equal(run.status, 0, run.stdout + run.stderr);
+  return readChecks(results);
+}
+
+/**
+ * Every check in a folder of the suite's results.
+ * @param {string} results
+ * @returns {Check[]}
+ */
+export function readChecks(results) {
   return readdirSync(results).flatMap((folder) => {
-    const scenario = folder.replace(/^server-(.*)-\d{4}-\d\d-\d\dT.*$/, "$1");
+    const scenario = folder.replace(/^(?:authorization-)?server-(.*)-\d{4}-\d\d-\d\dT.*$/, "$1");
     /** @type {Omit<Check, "scenario">[]} */
     const checks = JSON.parse(readFileSync(join(results, folder, "checks.json"), "utf8"));
     return checks.map((check) => ({ ...check, scenario }));
