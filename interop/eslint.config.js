@@ -7,4 +7,5 @@ export default [
   js.configs.recommended,
   { files: ["interop/**"], languageOptions: { globals: globals.node } },
   { files: ["codegen/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
+  { files: ["ironfang/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
 ];

@@ -118,3 +118,32 @@ need_shellcheck() {
     system_install ShellCheck shellcheck ShellCheck
   fi
 }
+
+# The headless shell is the faster, where the system has it. Fedora's is not on PATH.
+need_chromium() {
+  local name
+  for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser \
+    google-chrome-stable google-chrome; do
+    has "$name" && return
+  done
+  system_install Chromium chromium-headless-shell chromium
+}
+
+need_ffmpeg() {
+  has ffmpeg || system_install ffmpeg ffmpeg ffmpeg
+}
+
+# Captions are set in DejaVu Sans. The rest stand in for the fonts that pages usually ask for.
+need_fonts() {
+  has fc-list || system_install Fontconfig fontconfig fontconfig
+  fc-list -q "DejaVu Sans" || system_install "the DejaVu fonts" fonts-dejavu-core dejavu-sans-fonts
+  fc-list -q "Liberation Sans" || system_install "the Liberation fonts" fonts-liberation liberation-fonts
+  fc-list -q :charset=1f642:color=true ||
+    system_install "an emoji font" fonts-noto-color-emoji google-noto-color-emoji-fonts
+  fc-list -q :lang=zh-cn ||
+    system_install "a font for Chinese, Japanese and Korean" fonts-wqy-microhei wqy-microhei-fonts
+}
+
+need_poppler() {
+  has pdftotext || system_install Poppler poppler-utils poppler-utils
+}
