@@ -120,21 +120,31 @@ pub trait Audit: Send + Sync + 'static {
 
 /// The product as `Builder::product` takes it.
 pub fn product(handlers: impl Audit) -> rt::Product {
-    rt::Product::of("audit", handlers)
-        .route("site_list", |h, call, _: rt::NoInput| Box::pin(h.site_list(call)))
-        .route("site_get", |h, call, input| Box::pin(h.site_get(call, input)))
-        .route("audit_create", |h, call, input| Box::pin(h.audit_create(call, input)))
-        .route("audit_get", |h, call, input| Box::pin(h.audit_get(call, input)))
-        .route("audit_list", |h, call, input| Box::pin(h.audit_list(call, input)))
-        .route("finding_list", |h, call, input| Box::pin(h.finding_list(call, input)))
-        .route("finding_get", |h, call, input| Box::pin(h.finding_get(call, input)))
-        .route("rule_get", |h, call, input| Box::pin(h.rule_get(call, input)))
-        .route("usage_get", |h, call, _: rt::NoInput| Box::pin(h.usage_get(call)))
+    let mut routes = rt::Product::of("audit", handlers);
+    routes = routes
+        .route("site_list", |h, call, _: rt::NoInput| Box::pin(h.site_list(call)));
+    routes = routes
+        .route("site_get", |h, call, input| Box::pin(h.site_get(call, input)));
+    routes = routes
+        .route("audit_create", |h, call, input| Box::pin(h.audit_create(call, input)));
+    routes = routes
+        .route("audit_get", |h, call, input| Box::pin(h.audit_get(call, input)));
+    routes = routes
+        .route("audit_list", |h, call, input| Box::pin(h.audit_list(call, input)));
+    routes = routes
+        .route("finding_list", |h, call, input| Box::pin(h.finding_list(call, input)));
+    routes = routes
+        .route("finding_get", |h, call, input| Box::pin(h.finding_get(call, input)));
+    routes = routes
+        .route("rule_get", |h, call, input| Box::pin(h.rule_get(call, input)));
+    routes = routes
+        .route("usage_get", |h, call, _: rt::NoInput| Box::pin(h.usage_get(call)));
+    routes = routes
         .route(
             "audit_evidence",
             |h, call, input| Box::pin(h.audit_evidence(call, input)),
-        )
-        .finish()
+        );
+    routes.finish()
 }
 
 /// The result of `audit.site.list`.

@@ -20,10 +20,11 @@ pub trait Connection: Send + Sync + 'static {
 
 /// The product as `Builder::product` takes it.
 pub fn product(handlers: impl Connection) -> rt::Product {
-    rt::Product::of("connection", handlers)
+    let mut routes = rt::Product::of("connection", handlers);
+    routes = routes
         .route(
             "connection_get",
             |h, call, _: rt::NoInput| Box::pin(h.connection_get(call)),
-        )
-        .finish()
+        );
+    routes.finish()
 }

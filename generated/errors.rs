@@ -5,36 +5,9 @@ use toolcast_runtime as rt;
 /// A code in the troubleshooting table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorCode {
-    /// Someone disconnected this client.
-    ConnectionRevoked,
-    /// The person behind this connection has left the organisation, or lost the permission it
-    /// needs.
-    TenantAccessLost,
-    /// The operator has switched this tool off.
-    ToolDisabled,
-    /// Too many calls were made in the last minute.
-    RateLimited,
-    /// Too much work is in progress at once.
-    ConcurrencyLimit,
-    /// The idempotency key was already used with other arguments.
-    IdempotencyConflict,
     /// The call clashes with the current state, such as a name that is taken or a fault already
     /// armed.
     Conflict,
-    /// This month's allowance on the meter is spent, and pay as you go is off.
-    FreeAllowanceExhausted,
-    /// The work would take the organisation past its monthly spending limit.
-    AccountBudgetExhausted,
-    /// The work would take this product past its own monthly spending limit.
-    ProductBudgetExhausted,
-    /// This connection has spent the monthly budget that the operator gave it.
-    McpBudgetExhausted,
-    /// The operator has paused work beyond the free allowance.
-    PaidUsagePaused,
-    /// The call could cost more than any single call may.
-    OperationTooLarge,
-    /// Usage cannot be recorded just now, so metered work is refused. Reads still answer.
-    BillingTemporarilyUnavailable,
     /// The server has no working Chromium, so it cannot load pages. Nothing was counted.
     BrowserUnavailable,
     /// The server has no ffmpeg, so it cannot make clips. Nothing was counted.
@@ -89,6 +62,34 @@ pub enum ErrorCode {
     Timeout,
     /// The server met a fault of its own.
     InternalError,
+    /// The connection was disconnected. It comes with HTTP 401.
+    ConnectionRevoked,
+    /// The person has left the organisation (HTTP 401), or has lost the permission that the tool
+    /// needs.
+    TenantAccessLost,
+    /// Calls are coming faster than the limit allows.
+    RateLimited,
+    /// The connection or its organisation has too many calls under way.
+    ConcurrencyLimit,
+    /// The server's operator has switched this tool off.
+    ToolDisabled,
+    /// The idempotency key was first used with other arguments, or by a call whose outcome is
+    /// unknown.
+    IdempotencyConflict,
+    /// The call would go past the month's allowance, and pay as you go is off.
+    FreeAllowanceExhausted,
+    /// The allowance is used up, and usage beyond it is paused.
+    PaidUsagePaused,
+    /// The call would take the organisation past its monthly spending limit.
+    AccountBudgetExhausted,
+    /// The call would take this product past its monthly spending limit.
+    ProductBudgetExhausted,
+    /// The call would take this connection past its own monthly budget.
+    McpBudgetExhausted,
+    /// The call would count more than any one call may.
+    OperationTooLarge,
+    /// Usage or an idempotency key cannot be recorded just now, so nothing was done.
+    BillingTemporarilyUnavailable,
     /// The job behind a task ended without a result.
     JobFailed,
 }
@@ -97,22 +98,7 @@ impl ErrorCode {
     /// An error with this code. The caller sees `message`.
     pub fn error(self, message: impl Into<String>) -> rt::Error {
         let (code, retryable) = match self {
-            Self::ConnectionRevoked => ("connection_revoked", false),
-            Self::TenantAccessLost => ("tenant_access_lost", false),
-            Self::ToolDisabled => ("tool_disabled", false),
-            Self::RateLimited => ("rate_limited", true),
-            Self::ConcurrencyLimit => ("concurrency_limit", true),
-            Self::IdempotencyConflict => ("idempotency_conflict", false),
             Self::Conflict => ("conflict", false),
-            Self::FreeAllowanceExhausted => ("free_allowance_exhausted", false),
-            Self::AccountBudgetExhausted => ("account_budget_exhausted", false),
-            Self::ProductBudgetExhausted => ("product_budget_exhausted", false),
-            Self::McpBudgetExhausted => ("mcp_budget_exhausted", false),
-            Self::PaidUsagePaused => ("paid_usage_paused", false),
-            Self::OperationTooLarge => ("operation_too_large", false),
-            Self::BillingTemporarilyUnavailable => {
-                ("billing_temporarily_unavailable", true)
-            }
             Self::BrowserUnavailable => ("browser_unavailable", false),
             Self::VideoDisabled => ("video_disabled", false),
             Self::BadTarget => ("bad_target", false),
@@ -140,6 +126,21 @@ impl ErrorCode {
             Self::ProductNotEnabled => ("product_not_enabled", false),
             Self::Timeout => ("timeout", true),
             Self::InternalError => ("internal_error", false),
+            Self::ConnectionRevoked => ("connection_revoked", false),
+            Self::TenantAccessLost => ("tenant_access_lost", false),
+            Self::RateLimited => ("rate_limited", true),
+            Self::ConcurrencyLimit => ("concurrency_limit", true),
+            Self::ToolDisabled => ("tool_disabled", false),
+            Self::IdempotencyConflict => ("idempotency_conflict", false),
+            Self::FreeAllowanceExhausted => ("free_allowance_exhausted", false),
+            Self::PaidUsagePaused => ("paid_usage_paused", false),
+            Self::AccountBudgetExhausted => ("account_budget_exhausted", false),
+            Self::ProductBudgetExhausted => ("product_budget_exhausted", false),
+            Self::McpBudgetExhausted => ("mcp_budget_exhausted", false),
+            Self::OperationTooLarge => ("operation_too_large", false),
+            Self::BillingTemporarilyUnavailable => {
+                ("billing_temporarily_unavailable", true)
+            }
             Self::JobFailed => ("job_failed", false),
         };
         rt::Error::new(code, message).retryable(retryable)

@@ -9,9 +9,9 @@ pub trait Finance: Send + Sync + 'static {
     /// `finance.rule.get`
     ///
     /// Explain the EN 16931 or Peppol rule that an e-invoice validator has reported. Every rule
-    /// has a severity, business terms and an official link; some also have a model-written
-    /// meaning, fix and example. It is free, and does not validate invoices. If you have no id,
-    /// browse `finance.rule.list`.
+    /// has a severity, a family and an official link; some also have a model-written meaning, fix
+    /// and example. It is free, and does not validate invoices. If you have no id, browse
+    /// `finance.rule.list`.
     fn rule_get(
         &self,
         call: &rt::Call,
@@ -42,11 +42,14 @@ pub trait Finance: Send + Sync + 'static {
 
 /// The product as `Builder::product` takes it.
 pub fn product(handlers: impl Finance) -> rt::Product {
-    rt::Product::of("finance", handlers)
-        .route("rule_get", |h, call, input| Box::pin(h.rule_get(call, input)))
-        .route("rule_list", |h, call, input| Box::pin(h.rule_list(call, input)))
-        .route("ruleset_list", |h, call, _: rt::NoInput| Box::pin(h.ruleset_list(call)))
-        .finish()
+    let mut routes = rt::Product::of("finance", handlers);
+    routes = routes
+        .route("rule_get", |h, call, input| Box::pin(h.rule_get(call, input)));
+    routes = routes
+        .route("rule_list", |h, call, input| Box::pin(h.rule_list(call, input)));
+    routes = routes
+        .route("ruleset_list", |h, call, _: rt::NoInput| Box::pin(h.ruleset_list(call)));
+    routes.finish()
 }
 
 /// The input of `finance.rule.get`.

@@ -221,51 +221,69 @@ pub trait Render: Send + Sync + 'static {
 
 /// The product as `Builder::product` takes it.
 pub fn product(handlers: impl Render) -> rt::Product {
-    rt::Product::of("render", handlers)
+    let mut routes = rt::Product::of("render", handlers);
+    routes = routes
         .route(
             "screenshot_create",
             |h, call, input| Box::pin(h.screenshot_create(call, input)),
-        )
-        .route("pdf_create", |h, call, input| Box::pin(h.pdf_create(call, input)))
-        .route("bundle_create", |h, call, input| Box::pin(h.bundle_create(call, input)))
-        .route("clip_create", |h, call, input| Box::pin(h.clip_create(call, input)))
-        .route("qr_create", |h, call, input| Box::pin(h.qr_create(call, input)))
+        );
+    routes = routes
+        .route("pdf_create", |h, call, input| Box::pin(h.pdf_create(call, input)));
+    routes = routes
+        .route("bundle_create", |h, call, input| Box::pin(h.bundle_create(call, input)));
+    routes = routes
+        .route("clip_create", |h, call, input| Box::pin(h.clip_create(call, input)));
+    routes = routes
+        .route("qr_create", |h, call, input| Box::pin(h.qr_create(call, input)));
+    routes = routes
         .route(
             "template_list",
             |h, call, _: rt::NoInput| Box::pin(h.template_list(call)),
-        )
-        .route("template_get", |h, call, input| Box::pin(h.template_get(call, input)))
+        );
+    routes = routes
+        .route("template_get", |h, call, input| Box::pin(h.template_get(call, input)));
+    routes = routes
         .route(
             "template_render",
             |h, call, input| Box::pin(h.template_render(call, input)),
-        )
-        .route("batch_create", |h, call, input| Box::pin(h.batch_create(call, input)))
-        .route("batch_get", |h, call, input| Box::pin(h.batch_get(call, input)))
-        .route("job_get", |h, call, input| Box::pin(h.job_get(call, input)))
-        .route("job_cancel", |h, call, input| Box::pin(h.job_cancel(call, input)))
+        );
+    routes = routes
+        .route("batch_create", |h, call, input| Box::pin(h.batch_create(call, input)));
+    routes = routes
+        .route("batch_get", |h, call, input| Box::pin(h.batch_get(call, input)));
+    routes = routes.route("job_get", |h, call, input| Box::pin(h.job_get(call, input)));
+    routes = routes
+        .route("job_cancel", |h, call, input| Box::pin(h.job_cancel(call, input)));
+    routes = routes
         .route(
             "signed_url_create",
             |h, call, input| Box::pin(h.signed_url_create(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "destination_list",
             |h, call, _: rt::NoInput| Box::pin(h.destination_list(call)),
-        )
+        );
+    routes = routes
         .route(
             "destination_create",
             |h, call, input| Box::pin(h.destination_create(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "destination_test",
             |h, call, input| Box::pin(h.destination_test(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "destination_delete",
             |h, call, input| Box::pin(h.destination_delete(call, input)),
-        )
-        .route("usage_get", |h, call, _: rt::NoInput| Box::pin(h.usage_get(call)))
-        .route("job_result", |h, call, input| Box::pin(h.job_result(call, input)))
-        .finish()
+        );
+    routes = routes
+        .route("usage_get", |h, call, _: rt::NoInput| Box::pin(h.usage_get(call)));
+    routes = routes
+        .route("job_result", |h, call, input| Box::pin(h.job_result(call, input)));
+    routes.finish()
 }
 
 /// One of `url` or `html`.
@@ -282,12 +300,6 @@ pub enum ScreenshotCreateInputSource {
 /// The input of `render.screenshot.create`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ScreenshotCreateInput {
-    /// A reference of your own, such as an order or build number. It is stored and given back.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub external_id: Option<String>,
-    /// Where to announce or store the output. It needs the `render:destinations` scope.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delivery: Option<types::Delivery>,
     /// One of `url` or `html`.
     #[serde(flatten)]
     pub source: ScreenshotCreateInputSource,
@@ -315,6 +327,12 @@ pub struct ScreenshotCreateInput {
     pub block_ads: bool,
     /// Hide cookie notices. Nothing is clicked, so no consent is given. Default: `true`.
     pub block_cookie_banners: bool,
+    /// A reference of your own, such as an order or build number. It is stored and given back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_id: Option<String>,
+    /// Where to announce or store the output. It needs the `render:destinations` scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<types::Delivery>,
 }
 
 /// One of `url` or `html`.
@@ -331,12 +349,6 @@ pub enum PdfCreateInputSource {
 /// The input of `render.pdf.create`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct PdfCreateInput {
-    /// A reference of your own, such as an order or build number. It is stored and given back.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub external_id: Option<String>,
-    /// Where to announce or store the output. It needs the `render:destinations` scope.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delivery: Option<types::Delivery>,
     /// One of `url` or `html`.
     #[serde(flatten)]
     pub source: PdfCreateInputSource,
@@ -346,6 +358,12 @@ pub struct PdfCreateInput {
     pub landscape: bool,
     /// Print background colours and images. Default: `true`.
     pub print_background: bool,
+    /// A reference of your own, such as an order or build number. It is stored and given back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_id: Option<String>,
+    /// Where to announce or store the output. It needs the `render:destinations` scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<types::Delivery>,
 }
 
 /// One of `url` or `html`.
@@ -362,14 +380,6 @@ pub enum BundleCreateInputSource {
 /// The input of `render.bundle.create`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct BundleCreateInput {
-    /// What to take from the page. Fewer outputs are likelier to fit inline. Default: `["markdown","metadata"]`.
-    pub outputs: Vec<types::BundleOutput>,
-    /// A reference of your own, such as an order or build number. It is stored and given back.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub external_id: Option<String>,
-    /// Where to announce or store the output. It needs the `render:destinations` scope.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delivery: Option<types::Delivery>,
     /// One of `url` or `html`.
     #[serde(flatten)]
     pub source: BundleCreateInputSource,
@@ -397,6 +407,14 @@ pub struct BundleCreateInput {
     pub block_ads: bool,
     /// Hide cookie notices. Nothing is clicked, so no consent is given. Default: `true`.
     pub block_cookie_banners: bool,
+    /// What to take from the page. Fewer outputs are likelier to fit inline. Default: `["markdown","metadata"]`.
+    pub outputs: Vec<types::BundleOutput>,
+    /// A reference of your own, such as an order or build number. It is stored and given back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_id: Option<String>,
+    /// Where to announce or store the output. It needs the `render:destinations` scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<types::Delivery>,
 }
 
 /// The input of `render.clip.create`.
@@ -620,8 +638,6 @@ pub struct DestinationCreateInput {
 /// The result of `render.destination.create`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct DestinationCreateOutput {
-    /// Shown once. Decode its 64 hex digits for the HMAC-SHA256 key of `Ironfang-Signature`.
-    pub signing_secret: String,
     /// The `id` field.
     pub id: rt::Uuid,
     /// The `type` field.
@@ -635,6 +651,8 @@ pub struct DestinationCreateOutput {
     pub enabled: bool,
     /// The `created_at` field.
     pub created_at: rt::Timestamp,
+    /// Shown once. Decode its 64 hex digits for the HMAC-SHA256 key of `Ironfang-Signature`.
+    pub signing_secret: String,
 }
 
 /// The input of `render.destination.test`.

@@ -222,45 +222,63 @@ pub trait Rig: Send + Sync + 'static {
 
 /// The product as `Builder::product` takes it.
 pub fn product(handlers: impl Rig) -> rt::Product {
-    rt::Product::of("rig", handlers)
-        .route("project_list", |h, call, _: rt::NoInput| Box::pin(h.project_list(call)))
+    let mut routes = rt::Product::of("rig", handlers);
+    routes = routes
+        .route("project_list", |h, call, _: rt::NoInput| Box::pin(h.project_list(call)));
+    routes = routes
         .route(
             "project_create",
             |h, call, input| Box::pin(h.project_create(call, input)),
-        )
-        .route("suite_list", |h, call, input| Box::pin(h.suite_list(call, input)))
-        .route("suite_get", |h, call, input| Box::pin(h.suite_get(call, input)))
-        .route("suite_upsert", |h, call, input| Box::pin(h.suite_upsert(call, input)))
-        .route("run_create", |h, call, input| Box::pin(h.run_create(call, input)))
-        .route("run_get", |h, call, input| Box::pin(h.run_get(call, input)))
-        .route("run_finish", |h, call, input| Box::pin(h.run_finish(call, input)))
-        .route("run_cancel", |h, call, input| Box::pin(h.run_cancel(call, input)))
+        );
+    routes = routes
+        .route("suite_list", |h, call, input| Box::pin(h.suite_list(call, input)));
+    routes = routes
+        .route("suite_get", |h, call, input| Box::pin(h.suite_get(call, input)));
+    routes = routes
+        .route("suite_upsert", |h, call, input| Box::pin(h.suite_upsert(call, input)));
+    routes = routes
+        .route("run_create", |h, call, input| Box::pin(h.run_create(call, input)));
+    routes = routes.route("run_get", |h, call, input| Box::pin(h.run_get(call, input)));
+    routes = routes
+        .route("run_finish", |h, call, input| Box::pin(h.run_finish(call, input)));
+    routes = routes
+        .route("run_cancel", |h, call, input| Box::pin(h.run_cancel(call, input)));
+    routes = routes
         .route(
             "resource_create",
             |h, call, input| Box::pin(h.resource_create(call, input)),
-        )
-        .route("event_list", |h, call, input| Box::pin(h.event_list(call, input)))
-        .route("event_wait", |h, call, input| Box::pin(h.event_wait(call, input)))
-        .route("event_replay", |h, call, input| Box::pin(h.event_replay(call, input)))
-        .route("fault_add", |h, call, input| Box::pin(h.fault_add(call, input)))
-        .route("fault_remove", |h, call, input| Box::pin(h.fault_remove(call, input)))
+        );
+    routes = routes
+        .route("event_list", |h, call, input| Box::pin(h.event_list(call, input)));
+    routes = routes
+        .route("event_wait", |h, call, input| Box::pin(h.event_wait(call, input)));
+    routes = routes
+        .route("event_replay", |h, call, input| Box::pin(h.event_replay(call, input)));
+    routes = routes
+        .route("fault_add", |h, call, input| Box::pin(h.fault_add(call, input)));
+    routes = routes
+        .route("fault_remove", |h, call, input| Box::pin(h.fault_remove(call, input)));
+    routes = routes
         .route(
             "connector_prepare",
             |h, call, input| Box::pin(h.connector_prepare(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "connector_status",
             |h, call, input| Box::pin(h.connector_status(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "evidence_export",
             |h, call, input| Box::pin(h.evidence_export(call, input)),
-        )
+        );
+    routes = routes
         .route(
             "evidence_receipt",
             |h, call, input| Box::pin(h.evidence_receipt(call, input)),
-        )
-        .finish()
+        );
+    routes.finish()
 }
 
 /// The result of `rig.project.list`.
@@ -430,16 +448,16 @@ pub enum ResourceCreateInputSetup {
 /// The input of `rig.resource.create`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ResourceCreateInput {
-    /// The `run.id` that `rig.run.create` answered with.
-    pub run_id: rt::Uuid,
-    /// A name that is new to this run, such as `billing_api`.
-    pub name: types::Identifier,
     /// `email` is an inbox, `callback` a URL that records requests, `mock_http` an API that
     /// answers by rule, and `connector_route` a label for a service behind a connector.
     pub r#type: types::ResourceType,
     /// One of `connector`, `route`, `rules` or `openapi`.
     #[serde(flatten)]
     pub setup: Option<ResourceCreateInputSetup>,
+    /// The `run.id` that `rig.run.create` answered with.
+    pub run_id: rt::Uuid,
+    /// A name that is new to this run, such as `billing_api`.
+    pub name: types::Identifier,
 }
 
 /// The result of `rig.resource.create`.
@@ -528,17 +546,6 @@ pub struct EventReplayOutput {
     pub delivery_id: rt::Uuid,
 }
 
-/// One of `count` or `persistent`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum FaultAddInputLifetime {
-    /// How often it acts. Once unless given.
-    #[serde(rename = "count")]
-    Count(u32),
-    /// Act on every request, in place of a `count`.
-    #[serde(rename = "persistent")]
-    Persistent(bool),
-}
-
 /// One of `delay`, `copies`, `batch`, `mutations`, `status`, `bytes_per_second` or `bytes`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum FaultAddInputParameter {
@@ -565,9 +572,23 @@ pub enum FaultAddInputParameter {
     Bytes(u32),
 }
 
+/// One of `count` or `persistent`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum FaultAddInputLifetime {
+    /// How often it acts. Once unless given.
+    #[serde(rename = "count")]
+    Count(u32),
+    /// Act on every request, in place of a `count`.
+    #[serde(rename = "persistent")]
+    Persistent(bool),
+}
+
 /// The input of `rig.fault.add`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct FaultAddInput {
+    /// One of `delay`, `copies`, `batch`, `mutations`, `status`, `bytes_per_second` or `bytes`.
+    #[serde(flatten)]
+    pub parameter: Option<FaultAddInputParameter>,
     /// The `run.id` that `rig.run.create` answered with.
     pub run_id: rt::Uuid,
     /// The name of the callback or mock to disturb.
@@ -579,9 +600,6 @@ pub struct FaultAddInput {
     /// One of `count` or `persistent`.
     #[serde(flatten)]
     pub lifetime: Option<FaultAddInputLifetime>,
-    /// One of `delay`, `copies`, `batch`, `mutations`, `status`, `bytes_per_second` or `bytes`.
-    #[serde(flatten)]
-    pub parameter: Option<FaultAddInputParameter>,
 }
 
 /// The result of `rig.fault.add`.

@@ -180,6 +180,14 @@ pub enum AuditStatus {
 /// The catalog's `AuditUsage` type.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct AuditUsage {
+    /// The first day of this month, in UTC.
+    pub period_start: rt::Date,
+    /// The first day of next month, when allowances renew.
+    pub period_end: rt::Date,
+    /// Whether work may go past the free allowance. It may only when this is `enabled`.
+    pub mode: AccountMode,
+    /// The ISO 4217 code of every amount of money here.
+    pub currency: String,
     /// The organisation's use of one meter this month, in the meter's unit.
     pub captures: MeterUsage,
     /// Audits started this month.
@@ -194,14 +202,6 @@ pub struct AuditUsage {
     pub standard_retention_days: Count,
     /// The size of all the bundles now kept.
     pub retained_bytes: Count,
-    /// The first day of this month, in UTC.
-    pub period_start: rt::Date,
-    /// The first day of next month, when allowances renew.
-    pub period_end: rt::Date,
-    /// Whether work may go past the free allowance. It may only when this is `enabled`.
-    pub mode: AccountMode,
-    /// The ISO 4217 code of every amount of money here.
-    pub currency: String,
 }
 
 /// The catalog's `Batch` type.
@@ -246,6 +246,21 @@ pub struct BatchCounts {
 /// The catalog's `BatchDefaults` type.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct BatchDefaults {
+    /// One of `url` or `html`.
+    #[serde(flatten)]
+    pub source: Option<BatchDefaultsSource>,
+    /// Viewport width in CSS pixels. Leave it out to use the width of `device`. Default: `1280`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<Pixels>,
+    /// Viewport height in CSS pixels. Leave it out to use the height of `device`. Default: `800`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<Pixels>,
+    /// Capture only the first element that matches this CSS selector.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<Selector>,
+    /// CSS selectors of elements to hide once the page has loaded, such as a chat widget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hide_selectors: Option<Vec<Selector>>,
     /// The device to imitate. It sets the viewport, pixel ratio, touch support and user agent.
     /// Default: `"desktop"`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -272,21 +287,6 @@ pub struct BatchDefaults {
     /// Print background colours and images. Default: `true`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub print_background: Option<bool>,
-    /// One of `url` or `html`.
-    #[serde(flatten)]
-    pub source: Option<BatchDefaultsSource>,
-    /// Viewport width in CSS pixels. Leave it out to use the width of `device`. Default: `1280`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub width: Option<Pixels>,
-    /// Viewport height in CSS pixels. Leave it out to use the height of `device`. Default: `800`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub height: Option<Pixels>,
-    /// Capture only the first element that matches this CSS selector.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub selector: Option<Selector>,
-    /// CSS selectors of elements to hide once the page has loaded, such as a chat widget.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hide_selectors: Option<Vec<Selector>>,
 }
 
 /// One of `url` or `html`.
@@ -303,15 +303,21 @@ pub enum BatchDefaultsSource {
 /// One job of a batch. It takes the options of its own kind only.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct BatchItem {
-    /// Overrides the batch's `kind`. Another kind ignores `default`.
+    /// One of `url` or `html`.
+    #[serde(flatten)]
+    pub source: Option<BatchItemSource>,
+    /// Viewport width in CSS pixels. Leave it out to use the width of `device`. Default: `1280`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<BatchKind>,
-    /// A reference of your own, such as an order or build number. It is stored and given back.
+    pub width: Option<Pixels>,
+    /// Viewport height in CSS pixels. Leave it out to use the height of `device`. Default: `800`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub external_id: Option<String>,
-    /// Overrides the batch's `delivery`.
+    pub height: Option<Pixels>,
+    /// Capture only the first element that matches this CSS selector.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub delivery: Option<Delivery>,
+    pub selector: Option<Selector>,
+    /// CSS selectors of elements to hide once the page has loaded, such as a chat widget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hide_selectors: Option<Vec<Selector>>,
     /// The device to imitate. It sets the viewport, pixel ratio, touch support and user agent.
     /// Default: `"desktop"`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -338,21 +344,15 @@ pub struct BatchItem {
     /// Print background colours and images. Default: `true`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub print_background: Option<bool>,
-    /// One of `url` or `html`.
-    #[serde(flatten)]
-    pub source: Option<BatchItemSource>,
-    /// Viewport width in CSS pixels. Leave it out to use the width of `device`. Default: `1280`.
+    /// Overrides the batch's `kind`. Another kind ignores `default`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub width: Option<Pixels>,
-    /// Viewport height in CSS pixels. Leave it out to use the height of `device`. Default: `800`.
+    pub kind: Option<BatchKind>,
+    /// A reference of your own, such as an order or build number. It is stored and given back.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub height: Option<Pixels>,
-    /// Capture only the first element that matches this CSS selector.
+    pub external_id: Option<String>,
+    /// Overrides the batch's `delivery`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub selector: Option<Selector>,
-    /// CSS selectors of elements to hide once the page has loaded, such as a chat widget.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hide_selectors: Option<Vec<Selector>>,
+    pub delivery: Option<Delivery>,
 }
 
 /// One of `url` or `html`.
@@ -856,7 +856,7 @@ pub struct FinanceRule {
     pub family: String,
     /// A `fatal` rule makes an invoice invalid when broken.
     pub severity: RuleSeverity,
-    /// The terms and groups that it concerns, such as BT-106.
+    /// The terms and groups that its official message names, such as BT-106. Many name none.
     pub business_terms: Vec<String>,
     /// Where the rule's publisher defines it.
     pub official_url: rt::Url,
@@ -1496,12 +1496,6 @@ pub struct Receipt {
 /// The catalog's `RenderUsage` type.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct RenderUsage {
-    /// Always `render`.
-    pub product: String,
-    /// The sum of every meter's `charge`, as a decimal.
-    pub settled: String,
-    /// The `meters` field.
-    pub meters: Vec<MeterUsage>,
     /// The first day of this month, in UTC.
     pub period_start: rt::Date,
     /// The first day of next month, when allowances renew.
@@ -1510,20 +1504,26 @@ pub struct RenderUsage {
     pub mode: AccountMode,
     /// The ISO 4217 code of every amount of money here.
     pub currency: String,
+    /// Always `render`.
+    pub product: String,
+    /// The sum of every meter's `charge`, as a decimal.
+    pub settled: String,
+    /// The `meters` field.
+    pub meters: Vec<MeterUsage>,
 }
 
 /// The catalog's `ResourceSpec` type.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ResourceSpec {
-    /// How long the resource lasts, which is always one run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scope: Option<ResourceSpecScope>,
     /// `email` is an inbox, `callback` a URL that records requests, `mock_http` an API that
     /// answers by rule, and `connector_route` a label for a service behind a connector.
     pub r#type: ResourceType,
     /// One of `connector`, `route`, `rules` or `openapi`.
     #[serde(flatten)]
     pub setup: Option<ResourceSpecSetup>,
+    /// How long the resource lasts, which is always one run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<ResourceSpecScope>,
 }
 
 /// How long the resource lasts, which is always one run.
@@ -1627,9 +1627,9 @@ pub struct Ruleset {
     pub en16931_release: String,
     /// The release of Peppol BIS Billing.
     pub bis_release: String,
-    /// The `valid_from` field.
+    /// When the Peppol release became mandatory.
     pub valid_from: rt::Timestamp,
-    /// The `published_on` field.
+    /// When the Peppol release was published.
     pub published_on: rt::Date,
     /// Where the releases are published.
     pub sources: Vec<rt::Url>,
@@ -1659,6 +1659,8 @@ pub struct RulesetArtifact {
 pub struct RulesetList {
     /// The name and version of this answer's format.
     pub schema: String,
+    /// What these releases should not be taken for.
+    pub note: String,
     /// The `rulesets` field.
     pub rulesets: Vec<Ruleset>,
 }

@@ -40,8 +40,11 @@ pub fn print(listening: &Listening, options: &ServeOptions) {
         ),
         ("Not enabled", (!off.is_empty()).then(|| off.join(", "))),
     ];
+    let notes =
+        listening.setup.notes.iter().map(|(label, text)| (label.as_str(), Some(text.clone())));
     let mut text: String = rows
         .into_iter()
+        .chain(notes)
         .filter_map(|(label, text)| Some(format!("  {label:<12}{}\n", text?)))
         .collect();
     if let Some(link) = &listening.owner_link {

@@ -1,5 +1,5 @@
 //! What every toolcast server shares beyond the runtime: a store, an OAuth authorization server,
-//! limits, the egress guard and the command line.
+//! limits, usage, jobs, files, the egress guard and the command line.
 //!
 //! ```no_run
 //! # fn catalog() -> toolcast_runtime::Catalog { unreachable!() }
@@ -9,26 +9,38 @@
 //! ```
 
 mod access;
-mod admin;
+pub mod admin;
 mod banner;
+mod blobs;
 mod cache;
 pub mod cli;
 mod egress;
+pub mod jobs;
 mod jwt;
 mod oauth;
 mod options;
+mod platform;
 mod policy;
+mod repeats;
 mod secret;
 mod serve;
+mod setup;
 mod store;
 mod token;
+pub mod usage;
 mod web;
 
+pub use blobs::Blobs;
 pub use cli::{Command, main};
-pub use egress::AddressPolicy;
+pub use egress::{AddressPolicy, Egress};
 pub use options::ServeOptions;
-pub use serve::{Listening, serve};
+pub use platform::Platform;
+pub use serve::{Listening, serve, serve_with};
+pub use setup::Setup;
+pub use store::{Store, StoreOptions, Transaction, Vault};
+pub use token::{TokenOptions, token};
 
-fn system_clock() -> toolcast_runtime::Clock {
+/// The clock of a real server or command.
+pub fn system_clock() -> toolcast_runtime::Clock {
     std::sync::Arc::new(jiff::Timestamp::now)
 }

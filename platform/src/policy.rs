@@ -1,4 +1,4 @@
-//! What every call passes: the kill switch, the rate and concurrency limits, and the call record.
+//! What every call passes: the kill switch, the rate and concurrency limits, repeats, metering and the call record.
 
 use std::{
     collections::HashSet,
@@ -13,13 +13,15 @@ use arc_swap::ArcSwap;
 use clap::Args;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter, clock::Clock as _};
 use toolcast_runtime::{
-    Call, Clock, Error, Gate, Permit, Record, Result,
+    BoxFuture, Call, Entry, Error, Gate, Outcome, Permit, Record, Result,
     manifest::{Operation, RuntimeCode},
 };
 
 use crate::{
     cache::{self, Cache},
     cli::SETTINGS,
+    platform::Opener,
+    repeats, usage,
 };
 
 const RATE_PER_MINUTE: u32 = 6000;
@@ -52,7 +54,7 @@ pub struct Policy {
     connections: Cache<Arc<Connection>>,
     organisations: Cache<Arc<AtomicU32>>,
     disabled: Disabled,
-    clock: Clock,
+    opener: Arc<Opener>,
 }
 
 struct Connection {
@@ -66,7 +68,7 @@ struct Running(Arc<Connection>);
 
 impl Policy {
     /// Where every caller is the same local one, only limits that were asked for apply.
-    pub fn new(limits: &Limits, has_tokens: bool, disabled: Disabled, clock: Clock) -> Self {
+    pub fn new(limits: &Limits, has_tokens: bool, disabled: Disabled, opener: Arc<Opener>) -> Self {
         let limit = |given: Option<u32>, usual: u32| {
             given.or(has_tokens.then_some(usual)).and_then(NonZeroU32::new)
         };
@@ -77,7 +79,7 @@ impl Policy {
             connections: cache::new(TRACKED),
             organisations: cache::new(TRACKED),
             disabled,
-            clock,
+            opener,
         }
     }
 
@@ -100,7 +102,7 @@ impl Policy {
         let Err(refusal) = limiter.check() else { return Ok(()) };
         let wait_secs = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
         let resets_at = jiff::Timestamp::from_second(
-            (self.clock)().as_second().saturating_add_unsigned(wait_secs) + 1,
+            (self.opener.clock)().as_second().saturating_add_unsigned(wait_secs) + 1,
         )?;
         let message = format!("This connection is calling too fast. Try again in {wait_secs} s.");
         Err(Error::of(RuntimeCode::RateLimited, message).with("resets_at", resets_at))
@@ -136,6 +138,36 @@ impl Gate for Policy {
             )),
             None => Ok(Some(Box::new(running))),
         }
+    }
+
+    fn account<'a>(
+        &'a self,
+        entry: Entry<'a>,
+        work: BoxFuture<'a, Result<Outcome>>,
+    ) -> BoxFuture<'a, Result<Outcome>> {
+        Box::pin(async move {
+            let platform = self.opener.platform().await.map_err(usage::unavailable)?;
+            let counted = async {
+                if entry.meters.is_empty() {
+                    return work.await;
+                }
+                let wanted: Vec<(&str, u64)> =
+                    entry.meters.iter().map(|meter| (meter.as_str(), 1)).collect();
+                platform
+                    .ledger
+                    .metered(
+                        &entry.call.caller().into(),
+                        &wanted,
+                        entry.operation.timeout.into(),
+                        work,
+                    )
+                    .await
+            };
+            match &entry.repeat {
+                Some(repeat) => repeats::once(&platform.store, &entry, repeat, counted).await,
+                None => counted.await,
+            }
+        })
     }
 
     fn record(&self, record: &Record) {

@@ -3,26 +3,35 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use axum::Router;
 use tokio::net::TcpListener;
 use toolcast_runtime::{Builder, Clock, PublicUrl, Server};
 
 use crate::{
-    ServeOptions,
+    Platform, ServeOptions, Setup,
     access::{Access, Issuer, Outside},
     banner,
     cli::Usage,
     egress::{AddressPolicy, Egress},
     oauth::{self, Authority},
+    platform::Opener,
     policy::{Disabled, Policy},
-    store::{Deployment, Store},
+    store::Deployment,
     web,
 };
 
-const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
 
 /// Runs the server that `builder` describes until it is interrupted or terminated.
 pub async fn serve(builder: Builder, options: ServeOptions) -> Result<()> {
+    serve_with(builder, options, async |_| Ok(())).await
+}
+
+/// As [`serve`], after `install` has added the products that need the store.
+pub async fn serve_with(
+    builder: Builder,
+    options: ServeOptions,
+    install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
+) -> Result<()> {
     _ = tracing_subscriber::fmt()
         .with_max_level(options.log)
         .with_target(false)
@@ -30,15 +39,14 @@ pub async fn serve(builder: Builder, options: ServeOptions) -> Result<()> {
         .try_init();
     let clock = crate::system_clock();
     if options.stdio {
-        let (builder, ..) = configure(builder, &options, &clock)?;
-        return Ok(builder
-            .without_authentication()
-            .build()?
-            .serve_stdio(tokio::io::stdin(), tokio::io::stdout())
-            .await?);
+        let url = options.public_url.clone().map_or_else(|| url_of(options.listen), Ok)?;
+        let (builder, mut setup, _) = prepare(builder, &options, &url, clock, install).await?;
+        setup.background(sweep(setup.opener.clone()));
+        let server = builder.without_authentication().build()?;
+        return Ok(server.serve_stdio(tokio::io::stdin(), tokio::io::stdout()).await?);
     }
     let stop = stop_signal()?;
-    let listening = Listening::start(builder, &options, clock).await?;
+    let listening = Listening::start_with(builder, &options, clock, install).await?;
     banner::print(&listening, &options);
     listening.run(stop).await;
     Ok(())
@@ -53,13 +61,22 @@ pub struct Listening {
     /// The link that sets the owner's password, for as long as they have none.
     pub owner_link: Option<String>,
     listener: TcpListener,
-    routes: Router,
-    store: Option<Store>,
+    pub(crate) setup: Setup,
 }
 
 impl Listening {
     /// Binds the address, opens the store and sets up access, as `options` say.
     pub async fn start(builder: Builder, options: &ServeOptions, clock: Clock) -> Result<Self> {
+        Self::start_with(builder, options, clock, async |_| Ok(())).await
+    }
+
+    /// As [`Self::start`], with the products that `install` adds.
+    pub async fn start_with(
+        builder: Builder,
+        options: &ServeOptions,
+        clock: Clock,
+        install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
+    ) -> Result<Self> {
         let is_local = options.listen.ip().is_loopback()
             && options.public_url.as_ref().is_none_or(PublicUrl::is_loopback);
         if options.no_auth && !is_local {
@@ -71,86 +88,87 @@ impl Listening {
         })?;
         let address = listener.local_addr()?;
         let url = options.public_url.clone().map_or_else(|| url_of(address), Ok)?;
-        let (builder, egress, disabled) =
-            configure(builder.public_url(url.clone()), options, &clock)?;
+        let (builder, mut setup, disabled) =
+            prepare(builder.public_url(url.clone()), options, &url, clock, install).await?;
         if options.no_auth {
             let server = builder.without_authentication().build()?;
-            return Ok(Self {
-                server,
-                address,
-                owner_link: None,
-                listener,
-                routes: Router::new(),
-                store: None,
-            });
+            return Ok(Self { server, address, owner_link: None, listener, setup });
         }
 
-        let outside = Outside::new(&options.outside, &url, egress.clone())?;
-        let store = Store::create(&options.store, clock).await?;
-        let issuer = Issuer::new(
-            store.clone(),
-            Deployment::new(builder.manifest(), &url, options.outside.issuer.clone()),
-        )?;
+        let outside = Outside::new(&options.outside, &url, setup.opener.egress.clone())?;
+        let Platform { store, egress, .. } = setup.platform().await?;
+        let issuer = Issuer::new(store.clone(), setup.opener.deployment.clone())?;
         let access =
             Arc::new(Access::new(issuer.clone(), outside, options.delegation.clone(), disabled));
-        let server =
-            builder.secret(&store.sealing_secret().await?).authenticator(access.clone()).build()?;
+        let server = builder
+            .secret(&store.secret("sealing").await?)
+            .authenticator(access.clone())
+            .build()?;
         store.signing_key().await?;
-        let (mut routes, mut owner_link) = (oauth::key_routes(store.clone()), None);
+        setup.routes(oauth::key_routes(store.clone()));
+        let mut owner_link = None;
         if options.outside.issuer.is_none() {
             if let Some(owner) = store.owner().await?.filter(|owner| owner.password_hash.is_none())
             {
                 owner_link = Some(web::password_link(&issuer, &owner).await?);
             }
-            let authority = Authority::new(
-                issuer.clone(),
-                access,
-                egress,
-                options.trusted_proxy.clone(),
-                options.access_token_ttl,
+            let proxies = options.trusted_proxy.clone();
+            setup.routes(
+                Authority::new(issuer, access, egress, proxies, options.access_token_ttl).routes(),
             );
-            routes = routes.merge(authority.routes());
         }
-        store.record_deployment(&issuer.deployment).await?;
-        Ok(Self { server, address, owner_link, listener, routes, store: Some(store) })
+        Ok(Self { server, address, owner_link, listener, setup })
     }
 
     /// Serves until `stop`, then lets calls under way finish.
-    pub async fn run(self, stop: impl Future<Output = ()>) {
-        let sweeper = self.store.map(|store| tokio::spawn(sweep(store)));
-        self.server.serve(self.listener, self.routes, stop).await;
-        sweeper.inspect(|sweeper| sweeper.abort());
+    pub async fn run(mut self, stop: impl Future<Output = ()>) {
+        self.setup.background(sweep(self.setup.opener.clone()));
+        self.server.serve(self.listener, self.setup.routes, stop).await;
+        self.setup.background.shutdown().await;
     }
 }
 
-/// Applies the settings that hold with or without authentication.
-fn configure(
+/// Applies the settings that hold with or without authentication, and installs the products.
+async fn prepare(
     mut builder: Builder,
     options: &ServeOptions,
-    clock: &Clock,
-) -> Result<(Builder, Arc<Egress>, Disabled)> {
+    url: &PublicUrl,
+    clock: Clock,
+    install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
+) -> Result<(Builder, Setup, Disabled)> {
     let read = |path: &std::path::PathBuf| {
         std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
     };
     let extra_ca = options.extra_ca.as_ref().map(read).transpose()?;
-    let egress =
-        Egress::new(AddressPolicy::new(options.allow_egress.clone()), extra_ca.as_deref())?;
+    let opener = Arc::new(Opener {
+        options: options.store.clone(),
+        deployment: Deployment::new(builder.manifest(), url, options.outside.issuer.clone()),
+        egress: Arc::new(Egress::new(
+            AddressPolicy::new(options.allow_egress.clone()),
+            extra_ca.as_deref(),
+        )?),
+        clock: clock.clone(),
+        is_stdio: options.stdio,
+        opened: Default::default(),
+    });
+    let mut setup = Setup::new(opener.clone());
+    install(&mut setup).await?;
+
+    builder = setup.products.drain(..).fold(builder, Builder::product);
     builder = extra_ca.into_iter().fold(builder, Builder::extra_ca);
     builder = options.upstream_url.iter().fold(builder, Builder::upstream_url);
     builder = options.allow_origin.iter().fold(builder, Builder::allow_origin);
     let disabled = Disabled::default();
-    let policy = Policy::new(
-        &options.limits,
-        !options.no_auth && !options.stdio,
-        disabled.clone(),
-        clock.clone(),
-    );
-    Ok((builder.gate(policy).clock(clock.clone()), Arc::new(egress), disabled))
+    let policy =
+        Policy::new(&options.limits, !options.no_auth && !options.stdio, disabled.clone(), opener);
+    Ok((builder.gate(policy).clock(clock), setup, disabled))
 }
 
-async fn sweep(store: Store) {
+async fn sweep(opener: Arc<Opener>) {
     loop {
-        if let Err(error) = store.sweep().await {
+        if let Some(platform) = opener.opened.get()
+            && let Err(error) = platform.sweep().await
+        {
             tracing::warn!(cause = format!("{error:#}"), "cannot delete expired records");
         }
         tokio::time::sleep(SWEEP_INTERVAL).await;

@@ -3,9 +3,10 @@
 use std::{any::Any, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
 use toolcast_manifest::Operation;
 
-use crate::{Call, Result};
+use crate::{Call, Result, product::Output};
 
 /// Who is calling. A handler gets this, and never the token.
 #[derive(Clone, Debug, Default)]
@@ -37,11 +38,17 @@ pub struct Organisation {
     pub name: String,
 }
 
+impl Organisation {
+    /// The id and the name of the organisation of a caller who has no token.
+    pub const DEFAULT: &str = "default";
+}
+
 impl Caller {
     /// The caller of a server without authentication, and over stdio.
     pub(crate) fn local(scopes: Vec<String>) -> Self {
         let local = || "local".to_owned();
-        let organisation = Organisation { id: local(), name: local() };
+        let organisation =
+            Organisation { id: Organisation::DEFAULT.into(), name: Organisation::DEFAULT.into() };
         Self {
             connection: local(),
             subject: local(),
@@ -100,9 +107,45 @@ pub trait Gate: Send + Sync + 'static {
         Ok(None)
     }
 
+    /// Runs around the handler of a write that has an idempotency key, and of a metered HTTP binding,
+    /// once its arguments are valid. A typed handler counts its own usage.
+    fn account<'a>(
+        &'a self,
+        _entry: Entry<'a>,
+        work: BoxFuture<'a, Result<Outcome>>,
+    ) -> BoxFuture<'a, Result<Outcome>> {
+        work
+    }
+
     /// Runs once when a call has ended, however it ended.
     fn record(&self, record: &Record);
 }
+
+/// A call that a [`Gate`] must account for.
+#[derive(Debug)]
+pub struct Entry<'a> {
+    /// The caller and the request.
+    pub call: &'a Call,
+    /// The tool.
+    pub operation: &'a Operation,
+    /// The meters on each of which a success counts one unit.
+    pub meters: &'a [String],
+    /// Present if the client may send this call again.
+    pub repeat: Option<Repeat>,
+}
+
+/// What makes a call the same as an earlier one.
+#[derive(Debug)]
+pub struct Repeat {
+    /// The client's idempotency key.
+    pub key: String,
+    /// A digest of the arguments.
+    pub fingerprint: String,
+}
+
+/// A successful result, which a [`Gate`] may store as JSON and give again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outcome(pub(crate) Output);
 
 /// Whatever a [`Gate`] wants held while a call runs, and dropped when it ends.
 pub type Permit = Option<Box<dyn Any + Send + Sync>>;

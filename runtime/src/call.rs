@@ -26,6 +26,8 @@ pub struct Call {
     /// Present if the operation may ask questions.
     pub(crate) round: Option<Box<Round>>,
     pub(crate) progress: Option<Progress>,
+    /// Present on a write that the client may send again.
+    pub(crate) idempotency_key: Option<String>,
 }
 
 impl Call {

@@ -1,6 +1,6 @@
 //! Results that are not JSON: text, media, embedded resources, links and prompt messages.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The result of a tool or resource that declares no `output`.
 ///
@@ -14,7 +14,8 @@ use serde::Serialize;
 pub struct Content(pub Vec<Block>);
 
 /// One piece of content.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Block {
     /// Plain text.
     Text(String),
@@ -41,7 +42,8 @@ pub enum Block {
 }
 
 /// A resource's text or bytes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Payload {
     /// Text.
     Text(String),

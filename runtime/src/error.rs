@@ -99,7 +99,13 @@ impl Error {
         Self::new(code.as_str(), message).retryable(code.retryable())
     }
 
-    pub(crate) fn is(&self, code: RuntimeCode) -> bool {
+    /// Whether the same call may succeed later.
+    pub fn is_retryable(&self) -> bool {
+        self.0.retryable
+    }
+
+    /// Whether it has this code of the runtime's.
+    pub fn is(&self, code: RuntimeCode) -> bool {
         self.code() == code.as_str()
     }
 
@@ -112,7 +118,8 @@ impl Error {
         self.0.interruption
     }
 
-    pub(crate) fn cause(&self) -> Option<&str> {
+    /// The cause, which is only for the log.
+    pub fn cause(&self) -> Option<&str> {
         self.0.cause.as_deref()
     }
 

@@ -32,7 +32,9 @@ mod server;
 mod transport;
 mod upstream;
 
-pub use access::{Authenticator, Caller, Denial, Gate, Organisation, Permit, Record};
+pub use access::{
+    Authenticator, Caller, Denial, Entry, Gate, Organisation, Outcome, Permit, Record, Repeat,
+};
 pub use call::Call;
 pub use content::{Block, Content, Message, Messages, Payload, Role};
 pub use error::{Error, Result};

@@ -49,6 +49,11 @@ impl Loaded {
         let asks = manifest.products.iter().flat_map(|product| {
             product.asks.iter().map(|ask| (product.name.clone(), Asked::new(ask.clone())))
         });
+        // A resource that serves a tool's answer counts and confirms as the tool does.
+        let tool_of = |resource: &Resource| {
+            let name = resource.tool.as_ref()?;
+            manifest.tools.iter().find(|tool| tool.operation.name == *name)
+        };
         let scopes = manifest.scopes.iter().map(|scope| scope.name.clone());
         Ok(Self {
             listings: Listings::new(manifest),
@@ -62,7 +67,7 @@ impl Loaded {
             resources: manifest
                 .resources
                 .iter()
-                .map(|it| route(&it.operation, None))
+                .map(|it| route(&it.operation, tool_of(it)))
                 .collect::<Result<_, _>>()?,
             prompts: manifest
                 .prompts

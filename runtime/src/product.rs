@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Call, Content, Error, Messages, Result};
+use crate::{Block, Call, Content, Error, Messages, Result};
 
 /// A product's typed handlers. The generated `product` function makes one.
 pub struct Product {
@@ -72,11 +72,13 @@ pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     T::deserialize(field).map(Some)
 }
 
-/// What any kind of handler answers with.
-#[derive(Debug)]
+/// What any kind of handler answers with. Results are stored in this form, so it must stay readable.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Output {
     Json(Box<RawValue>),
-    Content(Content),
+    Content(Vec<Block>),
+    #[serde(skip)]
     Messages(Messages),
 }
 
@@ -93,7 +95,7 @@ impl<T: Serialize> IntoOutput for T {
 
 impl IntoOutput for Content {
     fn into_output(self) -> Result<Output> {
-        Ok(Output::Content(self))
+        Ok(Output::Content(self.0))
     }
 }
 

@@ -3,16 +3,17 @@
 use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use toolcast_manifest::{Handler, Operation, RuntimeCode, Sentence, Tool};
 
 use crate::{
-    Block, Call, Caller, Completion, Error, Gate, Message, Permit, Record, Result,
+    Block, Call, Caller, Completion, Entry, Error, Gate, Message, Outcome, Permit, Record, Repeat,
+    Result,
     arguments::{Checker, Source},
     product::{IntoOutput, Method, Output},
-    question, upstream,
+    question, seal, upstream,
 };
 
 /// How to serve one operation.
@@ -21,6 +22,8 @@ pub struct Route {
     target: Target,
     confirm: Option<Sentence>,
     repeats_safely: bool,
+    /// The meters of an HTTP binding.
+    meters: Vec<String>,
     /// Whether a call may end in questions for the client.
     pub may_ask: bool,
 }
@@ -56,6 +59,10 @@ impl Route {
             ),
             may_ask: confirm.is_some() || (product_asks && matches!(target, Target::Typed { .. })),
             repeats_safely: tool.is_none_or(|tool| tool.idempotent),
+            meters: tool
+                .filter(|_| matches!(target, Target::Http(_)))
+                .map(|tool| tool.meters.clone())
+                .unwrap_or_default(),
             target,
             confirm,
         }
@@ -93,16 +100,37 @@ impl Route {
             if let (Some(sentence), true) = (&self.confirm, self.is_enabled()) {
                 question::confirm(call, sentence.fill(&arguments))?;
             }
-            match &self.target {
-                Target::Typed { method, .. } => method.call(call, arguments).await,
-                Target::Http(bound) => {
-                    Box::pin(bound.call(call, arguments, self.repeats_safely)).await
+            match call.server.0.settings.gate.as_deref().filter(|_| self.is_accounted(call)) {
+                None => self.handle(operation, call, arguments).await,
+                Some(gate) => {
+                    let fingerprint = || BASE64_STANDARD.encode(seal::binding(&arguments));
+                    let repeat = call
+                        .idempotency_key
+                        .clone()
+                        .map(|key| Repeat { key, fingerprint: fingerprint() });
+                    let work = Box::pin(self.handle(operation, call, arguments).map_ok(Outcome));
+                    Ok(gate
+                        .account(Entry { call, operation, meters: &self.meters, repeat }, work)
+                        .await?
+                        .0)
                 }
-                Target::Fixed => fixed(&operation.handler, &arguments),
-                Target::NotEnabled => Err(not_enabled(operation, call)),
             }
         })
         .await
+    }
+
+    /// Whether the gate keeps this call's result or counts its usage.
+    pub fn is_accounted(&self, call: &Call) -> bool {
+        call.idempotency_key.is_some() || !self.meters.is_empty()
+    }
+
+    async fn handle(&self, operation: &Operation, call: &Call, arguments: Value) -> Result<Output> {
+        match &self.target {
+            Target::Typed { method, .. } => method.call(call, arguments).await,
+            Target::Http(bound) => Box::pin(bound.call(call, arguments, self.repeats_safely)).await,
+            Target::Fixed => fixed(&operation.handler, &arguments),
+            Target::NotEnabled => Err(not_enabled(operation, call)),
+        }
     }
 
     /// The values that a typed handler suggests for an argument, if it suggests any.
@@ -196,7 +224,7 @@ fn fixed(handler: &Handler, arguments: &Value) -> Result<Output> {
             return Err(Error::internal("this handler has no fixed answer"));
         }
     };
-    Ok(Output::Content(block.into()))
+    Ok(Output::Content(vec![block]))
 }
 
 fn not_enabled(operation: &Operation, call: &Call) -> Error {

@@ -92,6 +92,7 @@ pub fn complete(manifest: &mut Manifest) {
 fn can_occur(code: RuntimeCode, manifest: &Manifest) -> bool {
     use RuntimeCode as Code;
     let confirms = manifest.tools.iter().any(|tool| tool.confirm.is_some());
+    let writes = manifest.tools.iter().any(|tool| tool.effect != toolcast_manifest::Effect::Read);
     let mut upstreams = manifest.products.iter().filter_map(|product| product.upstream.as_ref());
     match code {
         Code::InvalidArguments
@@ -105,6 +106,14 @@ fn can_occur(code: RuntimeCode, manifest: &Manifest) -> bool {
         | Code::ConcurrencyLimit
         | Code::ToolDisabled => true,
         Code::PersonRequired => manifest.operations().any(|operation| operation.people_only),
+        Code::IdempotencyConflict => writes,
+        Code::BillingUnavailable => writes || !manifest.meters.is_empty(),
+        Code::AllowanceExhausted
+        | Code::PaidUsagePaused
+        | Code::AccountBudgetExhausted
+        | Code::ProductBudgetExhausted
+        | Code::ConnectionBudgetExhausted
+        | Code::OperationTooLarge => !manifest.meters.is_empty(),
         Code::JobFailed => manifest.has_tasks(),
         Code::Declined => confirms,
         Code::ClientCannotAnswer => {

@@ -28,6 +28,11 @@ pub enum ErrorCode {
     ConcurrencyLimit,
     /// The server's operator has switched this tool off.
     ToolDisabled,
+    /// The idempotency key was first used with other arguments, or by a call whose outcome is
+    /// unknown.
+    IdempotencyConflict,
+    /// Usage or an idempotency key cannot be recorded just now, so nothing was done.
+    BillingTemporarilyUnavailable,
     /// The job behind a task ended without a result.
     JobFailed,
     /// The call needs an answer that this client has no way to give.
@@ -51,6 +56,10 @@ impl ErrorCode {
             Self::RateLimited => ("rate_limited", true),
             Self::ConcurrencyLimit => ("concurrency_limit", true),
             Self::ToolDisabled => ("tool_disabled", false),
+            Self::IdempotencyConflict => ("idempotency_conflict", false),
+            Self::BillingTemporarilyUnavailable => {
+                ("billing_temporarily_unavailable", true)
+            }
             Self::JobFailed => ("job_failed", false),
             Self::ClientCannotAnswer => ("client_cannot_answer", false),
             Self::Declined => ("declined", false),

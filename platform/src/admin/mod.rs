@@ -5,12 +5,14 @@ mod connections;
 mod keys;
 mod people;
 mod tools;
+mod usage;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use toolcast_runtime::{Clock, Organisation};
 
 use crate::{
+    Platform,
     access::Issuer,
     cli::Usage,
     store::{Store, StoreOptions},
@@ -20,13 +22,14 @@ use crate::{
 #[derive(Debug, Args)]
 pub struct AdminOptions {
     #[command(subcommand)]
-    command: Command,
+    command: AdminCommand,
     #[command(flatten)]
     store: StoreOptions,
 }
 
+/// The `admin` commands that every server has, for one that adds its own to flatten in.
 #[derive(Debug, Subcommand)]
-enum Command {
+pub enum AdminCommand {
     /// People who can sign in
     #[command(subcommand)]
     People(people::People),
@@ -48,6 +51,8 @@ enum Command {
     /// Switch tools off and on, with no restart
     #[command(subcommand)]
     Tools(tools::Tools),
+    /// Usage, allowances, prices and spending limits
+    Usage(usage::Usage),
     /// Show the latest security events
     Events {
         /// How many
@@ -57,29 +62,37 @@ enum Command {
 }
 
 /// Carries out an `admin` command, and returns what it has to say.
-pub async fn admin(options: AdminOptions, clock: Clock) -> Result<String> {
-    let (store, deployment) = Store::open(&options.store, clock).await?;
-    let issuer = Issuer::new(store, deployment)?;
-    let store = &issuer.store;
-    let is_about_tokens =
-        !matches!(options.command, Command::Keys(_) | Command::Tools(_) | Command::Events { .. });
-    if let Some(outside) = issuer.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens) {
-        bail!(Usage(format!("this server's people and clients are managed at {outside}")));
-    }
-    match options.command {
-        Command::People(command) => people::people(&issuer, command).await,
-        Command::Organisations(command) => people::organisations(store, command).await,
-        Command::Members(command) => people::members(&issuer, command).await,
-        Command::Clients(command) => clients::clients(&issuer, command).await,
-        Command::Connections(command) => connections::connections(store, command).await,
-        Command::Keys(command) => keys::keys(store, command).await,
-        Command::Tools(command) => tools::tools(&issuer, command).await,
-        Command::Events { limit } => {
-            let events = store.events(limit.into()).await?.into_iter().rev();
-            Ok(table(
-                ["TIME", "EVENT", "DETAILS"],
-                events.map(|(at, kind, details)| [time(at), kind, details]),
-            ))
+pub(crate) async fn admin(options: AdminOptions, clock: Clock) -> Result<String> {
+    options.command.run(&Platform::open(&options.store, clock).await?).await
+}
+
+impl AdminCommand {
+    /// Carries the command out, and returns what it has to say.
+    pub async fn run(self, platform: &Platform) -> Result<String> {
+        let (store, issuer) =
+            (&platform.store, Issuer::new(platform.store.clone(), (*platform.deployment).clone())?);
+        let is_about_tokens =
+            !matches!(self, Self::Keys(_) | Self::Tools(_) | Self::Usage(_) | Self::Events { .. });
+        if let Some(outside) = issuer.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens)
+        {
+            bail!(Usage(format!("this server's people and clients are managed at {outside}")));
+        }
+        match self {
+            Self::People(command) => people::people(&issuer, command).await,
+            Self::Organisations(command) => people::organisations(store, command).await,
+            Self::Members(command) => people::members(&issuer, command).await,
+            Self::Clients(command) => clients::clients(&issuer, command).await,
+            Self::Connections(command) => connections::connections(store, command).await,
+            Self::Keys(command) => keys::keys(store, command).await,
+            Self::Tools(command) => tools::tools(&issuer, command).await,
+            Self::Usage(command) => usage::usage(platform, command).await,
+            Self::Events { limit } => {
+                let events = store.events(limit.into()).await?.into_iter().rev();
+                Ok(table(
+                    ["TIME", "EVENT", "DETAILS"],
+                    events.map(|(at, kind, details)| [time(at), kind, details]),
+                ))
+            }
         }
     }
 }
@@ -110,11 +123,13 @@ async fn organisation(store: &Store, name: &str) -> Result<Organisation> {
     Ok(all.into_iter().find(|organisation| organisation.name == name).unwrap_or_default())
 }
 
-fn time(seconds: i64) -> String {
+/// A time in Unix seconds, as commands show it.
+pub fn time(seconds: i64) -> String {
     jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
 }
 
-fn table<const N: usize>(
+/// Rows under a heading, in aligned columns.
+pub fn table<const N: usize>(
     heading: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {

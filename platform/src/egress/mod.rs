@@ -26,7 +26,7 @@ pub struct Egress {
 }
 
 impl Egress {
-    pub fn new(policy: AddressPolicy, extra_ca: Option<&[u8]>) -> Result<Self> {
+    pub(crate) fn new(policy: AddressPolicy, extra_ca: Option<&[u8]>) -> Result<Self> {
         let extra_ca = extra_ca
             .map(Certificate::from_pem_bundle)
             .transpose()
@@ -44,12 +44,18 @@ impl Egress {
     }
 
     /// Fetches JSON from a URL that a stranger gave: HTTPS, and an allowed address, only.
-    pub async fn fetch<T: DeserializeOwned>(&self, url: &str) -> Result<(T, HeaderMap)> {
+    pub(crate) async fn fetch<T: DeserializeOwned>(&self, url: &str) -> Result<(T, HeaderMap)> {
         let url = Url::parse(url)?;
         ensure!(
             url.scheme() == "https" && url.username().is_empty() && url.password().is_none(),
             "it is not a plain https URL"
         );
+        read(self.request(reqwest::Method::GET, url)?, MAX_GUARDED_BYTES).await
+    }
+
+    /// A request to a URL that a stranger gave, which connects only to an allowed address.
+    /// It follows no redirect; the caller bounds what it reads, and may lengthen the timeout.
+    pub fn request(&self, method: reqwest::Method, url: Url) -> Result<RequestBuilder> {
         // An address in the URL is never resolved, so the resolver would not see it.
         let literal = match url.host() {
             Some(Host::Ipv4(address)) => Some(address.into()),
@@ -60,7 +66,12 @@ impl Egress {
             literal.is_none_or(|address| self.policy.allows(address)),
             "the host has no public address"
         );
-        read(self.client(&self.guarded, Some(&self.policy))?.get(url), MAX_GUARDED_BYTES).await
+        Ok(self.client(&self.guarded, Some(&self.policy))?.request(method, url))
+    }
+
+    /// The addresses that may be reached.
+    pub fn policy(&self) -> &AddressPolicy {
+        &self.policy
     }
 
     /// The client for URLs that the operator configured, which may be anywhere.

@@ -41,7 +41,7 @@ pub struct Service {
 }
 
 impl Store {
-    pub async fn add_client(&self, client: &Client) -> Result<()> {
+    pub(crate) async fn add_client(&self, client: &Client) -> Result<()> {
         let expires_at = (!client.is_operators).then(|| self.now() + IDLE_SECS);
         let query = sqlx::query("INSERT INTO clients VALUES ($1, $2, $3)");
         query
@@ -53,14 +53,14 @@ impl Store {
         Ok(())
     }
 
-    pub async fn client(&self, id: &str) -> Result<Option<Client>> {
+    pub(crate) async fn client(&self, id: &str) -> Result<Option<Client>> {
         const FIND: &str = "SELECT metadata FROM clients WHERE id = $1 AND (expires_at IS NULL OR expires_at > $2)";
         let json: Option<String> =
             sqlx::query_scalar(FIND).bind(id).bind(self.now()).fetch_optional(&self.pool).await?;
         Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
     }
 
-    pub async fn clients(&self) -> Result<Vec<Client>> {
+    pub(crate) async fn clients(&self) -> Result<Vec<Client>> {
         const ALL: &str =
             "SELECT metadata FROM clients WHERE expires_at IS NULL OR expires_at > $1 ORDER BY id";
         let rows: Vec<String> =
@@ -69,7 +69,7 @@ impl Store {
     }
 
     /// Starts its idle time again.
-    pub async fn mark_client_used(&self, id: &str) -> Result<()> {
+    pub(crate) async fn mark_client_used(&self, id: &str) -> Result<()> {
         let query = sqlx::query(
             "UPDATE clients SET expires_at = $2 WHERE id = $1 AND expires_at IS NOT NULL",
         );
@@ -78,7 +78,7 @@ impl Store {
     }
 
     /// Removes a client and revokes its connections. `false` if it had neither a record nor any.
-    pub async fn remove_client(&self, id: &str) -> Result<bool> {
+    pub(crate) async fn remove_client(&self, id: &str) -> Result<bool> {
         let mut transaction = self.pool.begin().await?;
         let removed = sqlx::query("DELETE FROM clients WHERE id = $1")
             .bind(id)

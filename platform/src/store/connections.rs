@@ -21,7 +21,7 @@ pub struct ConnectionRow {
 
 impl Store {
     /// Ends a connection, if it is live and, where `subject` is given, theirs.
-    pub async fn revoke_connection(&self, id: &str, subject: Option<&str>) -> Result<bool> {
+    pub(crate) async fn revoke_connection(&self, id: &str, subject: Option<&str>) -> Result<bool> {
         const REVOKE: &str = "UPDATE connections SET revoked_at = $3 WHERE id = $1 AND subject = COALESCE($2, subject) AND revoked_at IS NULL";
         Ok(sqlx::query(REVOKE)
             .bind(id)
@@ -34,7 +34,7 @@ impl Store {
     }
 
     /// The connections that still have a live grant, newest first: one subject's, or all.
-    pub async fn connections(&self, subject: Option<&str>) -> Result<Vec<ConnectionRow>> {
+    pub(crate) async fn connections(&self, subject: Option<&str>) -> Result<Vec<ConnectionRow>> {
         const LIVE: &str = "SELECT c.id, COALESCE(p.login, c.subject), o.name, c.client_id, c.client_name, g.scopes,
                 c.created_at, g.used_at
             FROM connections c

@@ -5,9 +5,8 @@ use toolcast_runtime::Organisation;
 
 use super::{Permissions, Store, new_id};
 
-/// The login and the organisation that a first start creates.
+/// The login that a first start creates.
 const OWNER: &str = "owner";
-const FIRST_ORGANISATION: &str = "default";
 
 #[derive(Clone, Debug)]
 pub struct Person {
@@ -32,10 +31,10 @@ pub struct Membership {
 
 impl Store {
     /// The owner, who is created on a store's first start and never again.
-    pub async fn owner(&self) -> Result<Option<Person>> {
+    pub(crate) async fn owner(&self) -> Result<Option<Person>> {
         if self.setting("owner").await?.is_none() {
             let (id, organisation) =
-                (new_id(), self.ensure_organisation(FIRST_ORGANISATION).await?);
+                (new_id(), self.ensure_organisation(Organisation::DEFAULT).await?);
             let mut transaction = self.pool.begin().await?;
             const CLAIM: &str = "INSERT INTO settings VALUES ('owner', $1) ON CONFLICT DO NOTHING";
             if sqlx::query(CLAIM).bind(&id).execute(&mut *transaction).await?.rows_affected() == 1 {
@@ -57,7 +56,7 @@ impl Store {
     }
 
     /// Adds a person with no password. `None` if the login is taken. Logins ignore case.
-    pub async fn add_person(&self, login: &str) -> Result<Option<Person>> {
+    pub(crate) async fn add_person(&self, login: &str) -> Result<Option<Person>> {
         let person = Person { id: new_id(), login: login.to_lowercase(), password_hash: None };
         const INSERT: &str =
             "INSERT INTO people (id, login) VALUES ($1, $2) ON CONFLICT DO NOTHING";
@@ -66,14 +65,14 @@ impl Store {
         Ok((added.rows_affected() == 1).then_some(person))
     }
 
-    pub async fn person(&self, login: &str) -> Result<Option<Person>> {
+    pub(crate) async fn person(&self, login: &str) -> Result<Option<Person>> {
         let query = sqlx::query_as::<_, PersonRow>(
             "SELECT id, login, password_hash FROM people WHERE login = $1",
         );
         Ok(query.bind(login.to_lowercase()).fetch_optional(&self.pool).await?.map(Person::from))
     }
 
-    pub async fn people(&self) -> Result<Vec<Person>> {
+    pub(crate) async fn people(&self) -> Result<Vec<Person>> {
         let query = sqlx::query_as::<_, PersonRow>(
             "SELECT id, login, password_hash FROM people ORDER BY login",
         );
@@ -81,7 +80,7 @@ impl Store {
     }
 
     /// Their connections end, and their memberships and sessions go too.
-    pub async fn remove_person(&self, person: &Person) -> Result<()> {
+    pub(crate) async fn remove_person(&self, person: &Person) -> Result<()> {
         const REVOKE: &str =
             "UPDATE connections SET revoked_at = $2 WHERE subject = $1 AND revoked_at IS NULL";
         sqlx::query(REVOKE).bind(&person.id).bind(self.now()).execute(&self.pool).await?;
@@ -92,14 +91,16 @@ impl Store {
         Ok(())
     }
 
-    pub async fn ensure_organisation(&self, name: &str) -> Result<Organisation> {
+    pub(crate) async fn ensure_organisation(&self, name: &str) -> Result<Organisation> {
         const UPSERT: &str = "INSERT INTO organisations VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $2 RETURNING id";
+        // A server without tokens acts for the default one, and its data must stay that organisation's.
+        let fresh = if name == Organisation::DEFAULT { name.into() } else { new_id() };
         let id =
-            sqlx::query_scalar(UPSERT).bind(new_id()).bind(name).fetch_all(&self.pool).await?.pop();
+            sqlx::query_scalar(UPSERT).bind(fresh).bind(name).fetch_all(&self.pool).await?.pop();
         Ok(Organisation { id: id.unwrap_or_default(), name: name.into() })
     }
 
-    pub async fn organisations(&self) -> Result<Vec<Organisation>> {
+    pub(crate) async fn organisations(&self) -> Result<Vec<Organisation>> {
         let rows = sqlx::query_as("SELECT id, name FROM organisations ORDER BY name")
             .fetch_all(&self.pool)
             .await?;
@@ -107,7 +108,7 @@ impl Store {
     }
 
     /// Makes the person a member with exactly these permissions.
-    pub async fn set_membership(
+    pub(crate) async fn set_membership(
         &self,
         person: &Person,
         organisation: &Organisation,
@@ -124,7 +125,7 @@ impl Store {
     }
 
     /// Whether there was one.
-    pub async fn remove_membership(
+    pub(crate) async fn remove_membership(
         &self,
         person: &Person,
         organisation: &Organisation,
@@ -135,7 +136,7 @@ impl Store {
             == 1)
     }
 
-    pub async fn memberships(&self, person: &Person) -> Result<Vec<Membership>> {
+    pub(crate) async fn memberships(&self, person: &Person) -> Result<Vec<Membership>> {
         const FIND: &str = "SELECT id, name, permissions FROM memberships JOIN organisations ON id = organisation_id
             WHERE person_id = $1 ORDER BY name";
         let rows: Vec<(String, String, String)> =

@@ -65,6 +65,11 @@ pub enum Event<'a> {
         key: &'a str,
         revoked_others: bool,
     },
+    TermsChanged {
+        organisation: Option<&'a str>,
+        term: &'a str,
+        value: Option<i64>,
+    },
     ToolSwitched {
         tool: &'a str,
         enabled: bool,
@@ -72,7 +77,7 @@ pub enum Event<'a> {
 }
 
 impl Store {
-    pub async fn record(&self, event: Event<'_>) -> Result<()> {
+    pub(crate) async fn record(&self, event: Event<'_>) -> Result<()> {
         let event = serde_json::to_value(event)?;
         let (kind, details) =
             (event["kind"].as_str().unwrap_or_default(), event["details"].to_string());
@@ -83,7 +88,7 @@ impl Store {
     }
 
     /// The latest events' times, kinds and details, newest first.
-    pub async fn events(&self, limit: i64) -> Result<Vec<(i64, String, String)>> {
+    pub(crate) async fn events(&self, limit: i64) -> Result<Vec<(i64, String, String)>> {
         let query = sqlx::query_as(
             "SELECT happened_at, kind, details FROM security_events ORDER BY id DESC LIMIT $1",
         );

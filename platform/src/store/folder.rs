@@ -35,12 +35,8 @@ impl Folder {
 
     /// Creates the folder if need be. This process alone sets it up, until the file is dropped.
     pub fn lock(&self) -> Result<File> {
-        let mut folders = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
         if !self.path.exists() {
-            let created = folders.recursive(true).create(&self.path);
-            created.with_context(|| format!("cannot create {}", self.path.display()))?;
+            create_private_folder(&self.path)?;
             self.write(".gitignore", "*")?;
         }
         let lock = touch(&self.path.join(LOCK))?;
@@ -104,6 +100,16 @@ impl Folder {
         file.persist(self.path.join(name))?;
         Ok(())
     }
+}
+
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    let mut folders = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders
+        .recursive(true)
+        .create(path)
+        .with_context(|| format!("cannot create {}", path.display()))
 }
 
 fn touch(path: &Path) -> Result<File> {

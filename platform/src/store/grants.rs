@@ -57,7 +57,7 @@ pub struct Grant {
 
 impl Store {
     /// Makes a grant on the subject's live connection, which is made if there is none.
-    pub async fn add_grant(&self, new: NewGrant<'_>) -> Result<Grant> {
+    pub(crate) async fn add_grant(&self, new: NewGrant<'_>) -> Result<Grant> {
         const CONNECT: &str = "INSERT INTO connections (id, kind, subject, organisation_id, client_id, client_name, created_at)
             VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (subject, organisation_id, client_id) WHERE revoked_at IS NULL DO UPDATE SET client_name = $6
@@ -86,7 +86,7 @@ impl Store {
         self.grant(&id).await?.context("a new grant has vanished")
     }
 
-    pub async fn grant(&self, id: &str) -> Result<Option<Grant>> {
+    pub(crate) async fn grant(&self, id: &str) -> Result<Option<Grant>> {
         const FIND: &str = "SELECT c.id, c.kind, c.subject, o.id, o.name, c.client_id, g.scopes,
                 COALESCE(g.revoked_at, c.revoked_at), m.permissions
             FROM grants g
@@ -113,7 +113,7 @@ impl Store {
     }
 
     /// Ends a grant's whole family of tokens.
-    pub async fn revoke_grant(&self, id: &str) -> Result<()> {
+    pub(crate) async fn revoke_grant(&self, id: &str) -> Result<()> {
         let query =
             sqlx::query("UPDATE grants SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
         query.bind(id).bind(self.now()).execute(&self.pool).await?;

@@ -20,7 +20,7 @@ pub struct SigningKey {
 
 impl Store {
     /// The key that signs now. The first is made on first use.
-    pub async fn signing_key(&self) -> Result<SigningKey> {
+    pub(crate) async fn signing_key(&self) -> Result<SigningKey> {
         const CURRENT: &str = "SELECT id, encrypted FROM signing_keys WHERE retired_at IS NULL ORDER BY id DESC LIMIT 1";
         match sqlx::query_as::<_, (String, String)>(CURRENT).fetch_optional(&self.pool).await? {
             Some((id, encrypted)) => Ok(SigningKey {
@@ -32,7 +32,7 @@ impl Store {
     }
 
     /// Signs with a new key from now on. The others go on verifying.
-    pub async fn rotate_key(&self) -> Result<SigningKey> {
+    pub(crate) async fn rotate_key(&self) -> Result<SigningKey> {
         let der = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)?.to_pkcs8v1()?;
         let (id, key) = (new_id(), EncodingKey::from_ec_der(der.as_ref()));
         let mut jwk = Jwk::from_encoding_key(&key, Algorithm::ES256)?;
@@ -54,7 +54,7 @@ impl Store {
         Ok(SigningKey { id, key })
     }
 
-    pub async fn public_keys(&self) -> Result<PublicKeys> {
+    pub(crate) async fn public_keys(&self) -> Result<PublicKeys> {
         let rows: Vec<String> =
             sqlx::query_scalar("SELECT public_jwk FROM signing_keys ORDER BY id DESC")
                 .fetch_all(&self.pool)
@@ -63,13 +63,13 @@ impl Store {
     }
 
     /// Each key's id, and when it was made and retired.
-    pub async fn key_history(&self) -> Result<Vec<(String, i64, Option<i64>)>> {
+    pub(crate) async fn key_history(&self) -> Result<Vec<(String, i64, Option<i64>)>> {
         Ok(sqlx::query_as("SELECT id, created_at, retired_at FROM signing_keys ORDER BY id DESC")
             .fetch_all(&self.pool)
             .await?)
     }
 
-    pub async fn delete_keys_retired_by(&self, time: i64) -> Result<()> {
+    pub(crate) async fn delete_keys_retired_by(&self, time: i64) -> Result<()> {
         sqlx::query("DELETE FROM signing_keys WHERE retired_at <= $1")
             .bind(time)
             .execute(&self.pool)

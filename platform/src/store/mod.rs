@@ -11,6 +11,7 @@ mod permissions;
 mod sessions;
 mod settings;
 mod throttles;
+mod transaction;
 mod vault;
 mod vouchers;
 
@@ -28,18 +29,21 @@ use toolcast_runtime::Clock;
 pub use clients::{Client, ClientProof, Service};
 pub use directory::{Membership, Person};
 pub use events::Event;
+pub use folder::create_private_folder;
 pub use grants::{Grant, NewGrant, SubjectKind};
 pub use keys::KEY_RETENTION_SECS;
 pub use permissions::Permissions;
 pub use settings::Deployment;
+pub use transaction::Transaction;
+pub use vault::Vault;
 pub use vouchers::PkceCode;
 
 use crate::cli::{SETTINGS, Usage};
 use folder::Folder;
-use vault::Vault;
 
 /// Released migrations never change; a later schema adds one.
-const MIGRATIONS: [(&str, &str); 1] = [("access", include_str!("../../migrations/1_access.sql"))];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../../migrations/1_access.sql"), include_str!("../../migrations/2_work.sql")];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Where a server's data is.
@@ -62,11 +66,13 @@ pub struct Store {
     pool: AnyPool,
     vault: Arc<Vault>,
     clock: Clock,
+    /// Held by the one open transaction, on SQLite.
+    sqlite_writer: Option<Arc<tokio::sync::Mutex<()>>>,
 }
 
 impl Store {
     /// Opens the store for a server, creating and migrating it as needed.
-    pub async fn create(options: &StoreOptions, clock: Clock) -> Result<Self> {
+    pub(crate) async fn create(options: &StoreOptions, clock: Clock) -> Result<Self> {
         let folder = Folder::at(&options.data_dir)?;
         let _lock = folder.lock()?;
         if options.master_key_file.is_none() {
@@ -80,7 +86,7 @@ impl Store {
     }
 
     /// Opens the store that a server has used, for a command that works beside it.
-    pub async fn open(options: &StoreOptions, clock: Clock) -> Result<(Self, Deployment)> {
+    pub(crate) async fn open(options: &StoreOptions, clock: Clock) -> Result<(Self, Deployment)> {
         let unused = || {
             Usage(format!(
                 "no server has used {}; start one, or name its folder with --data-dir",
@@ -129,23 +135,60 @@ impl Store {
                 .await
                 .context("cannot open the database")?;
         }
-        migrate(&pool).await?;
-        Ok(Self { pool, vault: Arc::new(vault), clock })
+        let store = Self {
+            pool,
+            vault: Arc::new(vault),
+            clock,
+            sqlite_writer: is_sqlite.then(Arc::default),
+        };
+        store.migrate("platform", &MIGRATIONS).await?;
+        Ok(store)
+    }
+
+    /// Brings the tables of `part` up to date. Once released, a step never changes and keeps its place.
+    pub async fn migrate(&self, part: &'static str, steps: &[&'static str]) -> Result<()> {
+        let steps = steps.iter().zip(1..).map(|(sql, version)| {
+            Migration::new(version, part.into(), MigrationType::Simple, sql.into_sql_str(), false)
+        });
+        let mut migrator = Migrator::with_migrations(steps.collect());
+        migrator.dangerous_set_table_name(format!("{part}_migrations"));
+        match migrator.run(&self.pool).await {
+            Err(MigrateError::VersionMissing(_)) => bail!(
+                "this store was written by a newer release; run that release, or restore a backup"
+            ),
+            outcome => outcome.context("cannot bring the database up to date"),
+        }
+    }
+
+    /// The connections, for reading. Write in a transaction from [`Self::begin`].
+    pub fn pool(&self) -> &AnyPool {
+        &self.pool
+    }
+
+    /// Encrypts secrets that must be read back.
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+
+    /// The time.
+    pub fn time(&self) -> jiff::Timestamp {
+        (self.clock)()
     }
 
     /// Fails under the wrong master key, before anything is written with it. A new store takes this one.
     async fn check_master_key(&self) -> Result<()> {
-        self.sealing_secret().await.map(drop)
+        self.secret("sealing").await.map(drop)
     }
 
     /// The time, in Unix seconds.
     pub fn now(&self) -> i64 {
-        (self.clock)().as_second()
+        self.time().as_second()
     }
 
     /// Deletes what has expired. Queries ignore it anyway, so this only frees space.
-    pub async fn sweep(&self) -> Result<()> {
-        const EXPIRED: [&str; 6] = [
+    pub(crate) async fn sweep(&self) -> Result<()> {
+        const EXPIRED: [&str; 7] = [
+            "DELETE FROM repeats WHERE expires_at <= $1",
             "DELETE FROM password_links WHERE expires_at <= $1",
             "DELETE FROM sessions WHERE expires_at <= $1",
             "DELETE FROM throttles WHERE expires_at <= $1",
@@ -160,19 +203,7 @@ impl Store {
     }
 }
 
-async fn migrate(pool: &AnyPool) -> Result<()> {
-    let migrations = MIGRATIONS.iter().zip(1..).map(|((name, sql), version)| {
-        Migration::new(version, (*name).into(), MigrationType::Simple, sql.into_sql_str(), false)
-    });
-    match Migrator::with_migrations(migrations.collect()).run(pool).await {
-        Err(MigrateError::VersionMissing(_)) => bail!(
-            "this store was written by a newer release; run that release, or restore a backup"
-        ),
-        outcome => outcome.context("cannot bring the database up to date"),
-    }
-}
-
-fn new_id() -> String {
+pub fn new_id() -> String {
     uuid::Uuid::now_v7().to_string()
 }
 

@@ -10,7 +10,7 @@ const LINK_SECS: i64 = 24 * 3600;
 
 impl Store {
     /// The secret of a new session.
-    pub async fn start_session(&self, person: &Person) -> Result<String> {
+    pub(crate) async fn start_session(&self, person: &Person) -> Result<String> {
         let secret = secret::random();
         let query = sqlx::query("INSERT INTO sessions VALUES ($1, $2, $3)");
         query
@@ -22,12 +22,12 @@ impl Store {
         Ok(secret)
     }
 
-    pub async fn session(&self, secret: &str) -> Result<Option<Person>> {
+    pub(crate) async fn session(&self, secret: &str) -> Result<Option<Person>> {
         const FIND: &str = "SELECT id, login, password_hash FROM sessions JOIN people ON id = person_id WHERE hash = $1 AND expires_at > $2";
         self.holder(FIND, secret).await
     }
 
-    pub async fn end_session(&self, secret: &str) -> Result<()> {
+    pub(crate) async fn end_session(&self, secret: &str) -> Result<()> {
         sqlx::query("DELETE FROM sessions WHERE hash = $1")
             .bind(secret::hash(secret))
             .execute(&self.pool)
@@ -36,7 +36,7 @@ impl Store {
     }
 
     /// The secret of a link that sets this person's password once. It replaces any earlier one.
-    pub async fn new_password_link(&self, person: &Person) -> Result<String> {
+    pub(crate) async fn new_password_link(&self, person: &Person) -> Result<String> {
         const UPSERT: &str = "INSERT INTO password_links VALUES ($1, $2, $3) ON CONFLICT (person_id) DO UPDATE SET hash = $2, expires_at = $3";
         let secret = secret::random();
         sqlx::query(UPSERT)
@@ -48,13 +48,13 @@ impl Store {
         Ok(secret)
     }
 
-    pub async fn password_link(&self, secret: &str) -> Result<Option<Person>> {
+    pub(crate) async fn password_link(&self, secret: &str) -> Result<Option<Person>> {
         const FIND: &str = "SELECT id, login, password_hash FROM password_links JOIN people ON id = person_id WHERE hash = $1 AND expires_at > $2";
         self.holder(FIND, secret).await
     }
 
     /// Spends the link and ends the person's sessions. `false` if it was spent meanwhile.
-    pub async fn set_password(
+    pub(crate) async fn set_password(
         &self,
         person: &Person,
         link: &str,

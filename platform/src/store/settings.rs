@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use toolcast_runtime::{
     PublicUrl,
-    manifest::{Manifest, Scope},
+    manifest::{Manifest, Meter, Scope},
 };
 
 use super::Store;
@@ -21,6 +21,7 @@ pub struct Deployment {
     /// The outside authorization server, if there is one.
     pub outside_issuer: Option<String>,
     pub scopes: Vec<Scope>,
+    pub meters: Vec<Meter>,
     pub tools: Vec<String>,
 }
 
@@ -32,6 +33,7 @@ impl Deployment {
             public_url: url.to_string(),
             outside_issuer,
             scopes: manifest.scopes.clone(),
+            meters: manifest.meters.clone(),
             tools: manifest.tools.iter().map(|tool| tool.operation.name.clone()).collect(),
         }
     }
@@ -54,11 +56,11 @@ impl Deployment {
 }
 
 impl Store {
-    pub async fn deployment(&self) -> Result<Option<Deployment>> {
+    pub(crate) async fn deployment(&self) -> Result<Option<Deployment>> {
         Ok(self.setting("deployment").await?.map(|json| serde_json::from_str(&json)).transpose()?)
     }
 
-    pub async fn record_deployment(&self, deployment: &Deployment) -> Result<()> {
+    pub(crate) async fn record_deployment(&self, deployment: &Deployment) -> Result<()> {
         let json = serde_json::to_string(deployment)?;
         if self.setting("deployment").await?.as_ref() != Some(&json) {
             const UPSERT: &str = "INSERT INTO settings VALUES ('deployment', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
@@ -67,15 +69,16 @@ impl Store {
         Ok(())
     }
 
-    /// The key for task ids and request state, which every replica shares.
-    pub async fn sealing_secret(&self) -> Result<Vec<u8>> {
+    /// The random key for `purpose`. It is made on first use, and every replica shares it.
+    pub async fn secret(&self, purpose: &str) -> Result<Vec<u8>> {
+        let name = format!("{purpose}_secret");
         loop {
-            if let Some(encrypted) = self.setting("sealing_secret").await? {
+            if let Some(encrypted) = self.setting(&name).await? {
                 return self.vault.decrypt(&encrypted);
             }
-            const INSERT: &str =
-                "INSERT INTO settings VALUES ('sealing_secret', $1) ON CONFLICT DO NOTHING";
-            sqlx::query(INSERT)
+            let query = sqlx::query("INSERT INTO settings VALUES ($1, $2) ON CONFLICT DO NOTHING");
+            query
+                .bind(&name)
                 .bind(self.vault.encrypt(secret::random().as_bytes())?)
                 .execute(&self.pool)
                 .await?;
@@ -89,7 +92,7 @@ impl Store {
             .await?)
     }
 
-    pub async fn disabled_tools(&self) -> Result<HashSet<String>> {
+    pub(crate) async fn disabled_tools(&self) -> Result<HashSet<String>> {
         Ok(sqlx::query_scalar("SELECT name FROM disabled_tools")
             .fetch_all(&self.pool)
             .await?
@@ -97,7 +100,7 @@ impl Store {
             .collect())
     }
 
-    pub async fn set_tool_disabled(&self, name: &str, disabled: bool) -> Result<()> {
+    pub(crate) async fn set_tool_disabled(&self, name: &str, disabled: bool) -> Result<()> {
         let statement = match disabled {
             true => "INSERT INTO disabled_tools VALUES ($1) ON CONFLICT DO NOTHING",
             false => "DELETE FROM disabled_tools WHERE name = $1",

@@ -7,7 +7,12 @@ use crate::secret;
 
 impl Store {
     /// Counts an attempt at `what`. Past `limit` in one window, gives the seconds until the next.
-    pub async fn throttle(&self, what: &str, limit: i64, window_secs: i64) -> Result<Option<i64>> {
+    pub(crate) async fn throttle(
+        &self,
+        what: &str,
+        limit: i64,
+        window_secs: i64,
+    ) -> Result<Option<i64>> {
         const COUNT: &str =
             "INSERT INTO throttles VALUES ($1, 1, $3) ON CONFLICT (hash) DO UPDATE SET
             attempts = CASE WHEN throttles.expires_at > $2 THEN throttles.attempts + 1 ELSE 1 END,
@@ -23,7 +28,7 @@ impl Store {
     }
 
     /// Takes back an attempt that turned out to be legitimate.
-    pub async fn forgive(&self, what: &str) -> Result<()> {
+    pub(crate) async fn forgive(&self, what: &str) -> Result<()> {
         let query = sqlx::query(
             "UPDATE throttles SET attempts = attempts - 1 WHERE hash = $1 AND attempts > 0",
         );

@@ -12,17 +12,19 @@ pub struct Vault(RandomizedNonceKey);
 
 impl Vault {
     /// `master` is any long random text.
-    pub fn new(master: &str) -> Result<Self> {
+    pub(crate) fn new(master: &str) -> Result<Self> {
         let key = digest::digest(&digest::SHA256, master.as_bytes());
         Ok(Self(RandomizedNonceKey::new(&AES_256_GCM, key.as_ref())?))
     }
 
+    /// `secret` as text that is safe to store.
     pub fn encrypt(&self, secret: &[u8]) -> Result<String> {
         let mut sealed = secret.to_vec();
         let nonce = self.0.seal_in_place_append_tag(Aad::empty(), &mut sealed)?;
         Ok(BASE64.encode([nonce.as_ref().as_slice(), &sealed].concat()))
     }
 
+    /// What [`Self::encrypt`] was given.
     pub fn decrypt(&self, encrypted: &str) -> Result<Vec<u8>> {
         let mut bytes = BASE64.decode(encrypted.trim())?;
         let opened = bytes.split_at_mut_checked(NONCE_LEN).and_then(|(nonce, sealed)| {

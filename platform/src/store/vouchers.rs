@@ -20,7 +20,7 @@ pub struct Voucher {
 
 impl Store {
     /// The secret of a new code, or refresh token if `code` is `None`. Its grant lives as long.
-    pub async fn add_voucher(
+    pub(crate) async fn add_voucher(
         &self,
         grant: &Grant,
         code: Option<PkceCode>,
@@ -44,7 +44,7 @@ impl Store {
         Ok(secret)
     }
 
-    pub async fn voucher(&self, secret: &str) -> Result<Option<Voucher>> {
+    pub(crate) async fn voucher(&self, secret: &str) -> Result<Option<Voucher>> {
         const FIND: &str = "SELECT grant_id, redirect_uri, code_challenge FROM vouchers WHERE hash = $1 AND expires_at > $2";
         let query = sqlx::query_as::<_, (String, Option<String>, Option<String>)>(FIND)
             .bind(secret::hash(secret))
@@ -59,7 +59,11 @@ impl Store {
     }
 
     /// Spends a voucher. `false` if it was first spent `grace_secs` ago or more; with no grace, at all.
-    pub async fn spend_voucher(&self, secret: &str, grace_secs: Option<i64>) -> Result<bool> {
+    pub(crate) async fn spend_voucher(
+        &self,
+        secret: &str,
+        grace_secs: Option<i64>,
+    ) -> Result<bool> {
         const SPEND: &str = "UPDATE vouchers SET spent_at = COALESCE(spent_at, $2) WHERE hash = $1 AND (spent_at IS NULL OR spent_at > $3)";
         let forgiven_after = grace_secs.map_or(i64::MAX, |grace| self.now() - grace);
         let query =

@@ -92,8 +92,8 @@ async fn a_store_from_a_newer_release_is_refused(store: Store) {
     Running::start(&store, "").await.stop().await;
     store
         .sql(
-            "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-            SELECT 999, 'later', success, checksum, 0 FROM _sqlx_migrations WHERE version = 1",
+            "INSERT INTO platform_migrations (version, description, success, checksum, execution_time)
+            SELECT 999, 'later', success, checksum, 0 FROM platform_migrations WHERE version = 1",
         )
         .await;
     assert!(Running::refusal(&store, "").await.contains("newer release"));

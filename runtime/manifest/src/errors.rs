@@ -85,6 +85,30 @@ runtime_codes! {
     ToolDisabled "tool_disabled" false
         "The server's operator has switched this tool off."
         "Ask the operator when it will be back."
+    IdempotencyConflict "idempotency_conflict" false
+        "The idempotency key was first used with other arguments, or by a call whose outcome is unknown."
+        "Use a new key for each distinct write."
+    AllowanceExhausted "free_allowance_exhausted" false
+        "The call would go past the month's allowance, and pay as you go is off."
+        "Wait until `resets_at`, or ask the server's operator for more."
+    PaidUsagePaused "paid_usage_paused" false
+        "The allowance is used up, and usage beyond it is paused."
+        "Ask the server's operator to resume it."
+    AccountBudgetExhausted "account_budget_exhausted" false
+        "The call would take the organisation past its monthly spending limit."
+        "Wait until `resets_at`, or ask the server's operator to raise the limit."
+    ProductBudgetExhausted "product_budget_exhausted" false
+        "The call would take this product past its monthly spending limit."
+        "Wait until `resets_at`, or ask the server's operator to raise the limit."
+    ConnectionBudgetExhausted "mcp_budget_exhausted" false
+        "The call would take this connection past its own monthly budget."
+        "Wait until `resets_at`, or ask the server's operator to raise the budget."
+    OperationTooLarge "operation_too_large" false
+        "The call would count more than any one call may."
+        "Split it into smaller calls."
+    BillingUnavailable "billing_temporarily_unavailable" true
+        "Usage or an idempotency key cannot be recorded just now, so nothing was done."
+        "Try again shortly."
     JobFailed "job_failed" false
         "The job behind a task ended without a result."
         "Read the message, and start another job."

@@ -86,6 +86,8 @@ pub struct Meta<'a> {
     pub capabilities: Option<Capabilities>,
     #[serde(rename = "progressToken")]
     pub progress_token: Option<&'a RawValue>,
+    #[serde(rename = "Idempotency-Key", alias = "idempotency-key", alias = "idempotencyKey")]
+    pub idempotency_key: Option<Text<'a>>,
 }
 
 /// The client capabilities that change an answer.

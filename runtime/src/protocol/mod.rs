@@ -154,6 +154,7 @@ impl Request<'_> {
             capabilities: self.params.meta.capabilities.unwrap_or_default(),
             round: None,
             progress: None,
+            idempotency_key: None,
         }
     }
 

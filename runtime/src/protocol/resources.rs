@@ -33,7 +33,7 @@ pub async fn read(request: Request<'_>) -> Result<Reply, RpcError> {
             let payload = Payload::Text(Box::<str>::from(json).into());
             vec![Block::Resource { uri: None, mime_type: "application/json".into(), payload }]
         }
-        Ok(Output::Content(content)) => content.0,
+        Ok(Output::Content(content)) => content,
         Ok(Output::Messages(messages)) => {
             messages.0.into_iter().map(|message| message.content).collect()
         }

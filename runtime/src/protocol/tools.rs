@@ -9,7 +9,7 @@ use std::{
 use futures_util::{FutureExt, future::BoxFuture};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, value::RawValue};
-use toolcast_manifest::Operation;
+use toolcast_manifest::{Effect, Operation};
 
 use super::{
     Progress, Reply, Request, Revision, RpcError, blocks, envelope::required, input, mirror, tasks,
@@ -23,6 +23,7 @@ use crate::{
 
 /// What a response holds besides its result's JSON, rounded up.
 const FRAME_BYTES: usize = 256;
+const MAX_KEY: usize = 255;
 
 pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
     let loaded = request.exchange.loaded;
@@ -42,9 +43,15 @@ pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
         request.params.meta.progress_token.filter(|_| tool.progress && request.exchange.can_stream);
     let (progress, stream) = token.map(Progress::channel).unzip();
     call.progress = progress;
+    if tool.effect != Effect::Read {
+        call.idempotency_key = idempotency_key(&request)?;
+    }
+    // Before 2026-07-28, a lost connection is not a cancellation. Nor is it ever for a call that is
+    // accounted for: its retry must find a result, and its usage must be counted.
+    let outlives_client = request.exchange.headers.is_some()
+        && (!request.revision.is_modern() || route.is_accounted(&call));
     let work = run(request.id.to_owned(), call, authorised, index, arguments, as_task);
-    // Before 2026-07-28, a lost connection is not a cancellation.
-    let outlives_client = request.exchange.headers.is_some() && !request.revision.is_modern();
+
     let server = request.exchange.server;
     Ok(match (stream, outlives_client) {
         (None, false) => work.await,
@@ -54,6 +61,22 @@ pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
             stream.until(Detachable(Some(Box::pin(work)), Cow::Owned(server.clone()))).await
         }
     })
+}
+
+/// The key in `_meta`, or else in the `Idempotency-Key` header.
+fn idempotency_key(request: &Request) -> Result<Option<String>, RpcError> {
+    let header = request.exchange.headers.and_then(|headers| headers.get("idempotency-key"));
+    let in_header = header.map(|key| key.to_str().unwrap_or_default());
+    let Some(key) = request.params.meta.idempotency_key.as_deref().or(in_header) else {
+        return Ok(None);
+    };
+    if !(1..=MAX_KEY).contains(&key.len()) || !key.is_ascii() {
+        return Err(RpcError::malformed_params(format!(
+            "an idempotency key is 1 to {MAX_KEY} ASCII characters"
+        )));
+    }
+    // The header's draft standard puts the key in quotes, and most clients do not.
+    Ok(Some(key.trim_matches('"').into()))
 }
 
 async fn run(
@@ -97,7 +120,6 @@ impl ToolResult {
             }
             Ok(Output::Content(content)) => Self::Blocks(
                 content
-                    .0
                     .into_iter()
                     .map(|block| blocks::block(block, revision, &operation.name))
                     .collect(),

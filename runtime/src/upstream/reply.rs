@@ -21,7 +21,7 @@ pub fn shape(bound: &Bound, head: &Parts, body: Bytes) -> Result<Output> {
     } else if expects_json || media_type == "application/json" || media_type.ends_with("+json") {
         on_one_line(&body).ok_or_else(|| invalid("is not JSON"))?
     } else {
-        return Ok(Output::Content(block(&media_type, body.into()).into()));
+        return Ok(Output::Content(vec![block(&media_type, body.into())]));
     };
     if let Some(select) = bound.select.as_ref().filter(|_| !body.is_empty()) {
         let data = jmespath::Variable::from_json(json.get())

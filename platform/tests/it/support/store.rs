@@ -101,7 +101,7 @@ impl Store {
         };
         let mut texts = Vec::new();
         for table in self.sql(tables).await.iter().map(|row| row.get::<String, _>(0)) {
-            if table != "_sqlx_migrations" {
+            if table != "platform_migrations" {
                 for row in self.sql(&format!("SELECT * FROM {table}")).await {
                     texts.extend((0..row.len()).flat_map(|at| row.try_get::<String, _>(at)));
                 }

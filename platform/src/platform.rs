@@ -1,0 +1,120 @@
+//! The services that products and commands share.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use aws_lc_rs::hmac;
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+use tokio::sync::OnceCell;
+use toolcast_runtime::{Clock, Organisation, PublicUrl, manifest::Meter};
+
+use crate::{
+    Blobs, Egress, Store, StoreOptions, admin::require_known, egress::AddressPolicy, jobs,
+    store::Deployment, usage::Ledger,
+};
+
+/// An open store, and what is built on it. Clones share it.
+#[derive(Clone)]
+pub struct Platform {
+    /// The database.
+    pub store: Store,
+    /// Usage.
+    pub ledger: Ledger,
+    /// Files.
+    pub blobs: Blobs,
+    /// Requests to addresses that callers choose.
+    pub egress: Arc<Egress>,
+    /// The server's public URL.
+    pub url: PublicUrl,
+    pub(crate) deployment: Arc<Deployment>,
+    signer: Arc<hmac::Key>,
+}
+
+impl Platform {
+    /// Opens what a server has used, for a command that works beside it.
+    pub async fn open(options: &StoreOptions, clock: Clock) -> Result<Self> {
+        let (store, deployment) = Store::open(options, clock).await?;
+        Self::over(
+            store,
+            options,
+            deployment,
+            Arc::new(Egress::new(AddressPolicy::default(), None)?),
+        )
+        .await
+    }
+
+    async fn over(
+        store: Store,
+        options: &StoreOptions,
+        deployment: Deployment,
+        egress: Arc<Egress>,
+    ) -> Result<Self> {
+        Ok(Self {
+            ledger: Ledger(store.clone()),
+            blobs: Blobs::new(store.clone(), &options.data_dir),
+            signer: Arc::new(hmac::Key::new(hmac::HMAC_SHA256, &store.secret("links").await?)),
+            url: deployment.url()?,
+            deployment: Arc::new(deployment),
+            store,
+            egress,
+        })
+    }
+
+    /// The catalog's meters.
+    pub fn meters(&self) -> &[Meter] {
+        &self.deployment.meters
+    }
+
+    /// The organisation that an operator names. An outside issuer's are known only by their ids.
+    pub async fn organisation(&self, name: &str) -> Result<Organisation> {
+        let as_given = Organisation { id: name.into(), name: name.into() };
+        if self.deployment.outside_issuer.is_some() || name == Organisation::DEFAULT {
+            return Ok(as_given);
+        }
+        let all = self.store.organisations().await?;
+        require_known("organisation", name, &Vec::from_iter(all.iter().map(|it| it.name.clone())))?;
+        Ok(all.into_iter().find(|organisation| organisation.name == name).unwrap_or(as_given))
+    }
+
+    /// A URL-safe signature over `facts`, for a link. The first fact should say what the link is for.
+    pub fn sign(&self, facts: &[&str]) -> String {
+        BASE64.encode(hmac::sign(&self.signer, serde_json::json!(facts).to_string().as_bytes()))
+    }
+
+    /// Whether `signature` is what [`Self::sign`] gives for `facts`.
+    pub fn is_signed(&self, facts: &[&str], signature: &str) -> bool {
+        crate::secret::has_hash(signature, &crate::secret::hash(&self.sign(facts)))
+    }
+
+    /// Deletes what has expired.
+    pub async fn sweep(&self) -> Result<()> {
+        self.store.sweep().await?;
+        self.ledger.sweep().await?;
+        jobs::sweep(&self.store).await?;
+        self.blobs.sweep().await
+    }
+}
+
+/// A server's platform, opened when it is first needed: one without tokens may never need a data folder.
+pub(crate) struct Opener {
+    pub options: StoreOptions,
+    pub deployment: Deployment,
+    pub egress: Arc<Egress>,
+    pub clock: Clock,
+    /// A process on stdio has no URL, so it leaves the record of one that has.
+    pub is_stdio: bool,
+    pub opened: OnceCell<Platform>,
+}
+
+impl Opener {
+    pub async fn platform(&self) -> Result<&Platform> {
+        let open = async || {
+            let store = Store::create(&self.options, self.clock.clone()).await?;
+            if !self.is_stdio || store.deployment().await?.is_none() {
+                store.record_deployment(&self.deployment).await?;
+            }
+            Platform::over(store, &self.options, self.deployment.clone(), self.egress.clone()).await
+        };
+        self.opened.get_or_try_init(open).await
+    }
+}
