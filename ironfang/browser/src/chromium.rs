@@ -57,9 +57,12 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    // The first three make traffic of their own. The rest start processes that no job uses.
+    "--enable-features=CDPScreenshotNewSurface",
+    // The first three make traffic of their own. The rest start processes that no job uses, or
+    // throw away the frame that the spare tab has ready.
     "--disable-features=MediaRouter,WebRtcHideLocalIpsWithMdns,HttpsUpgrades,\
-     SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
+     SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,\
+     RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding",
 ];
 
 pub(crate) fn find(setting: Option<&Path>) -> Option<PathBuf> {
