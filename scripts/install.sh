@@ -119,14 +119,15 @@ need_shellcheck() {
   fi
 }
 
-# The headless shell is the faster, where the system has it. Fedora's is not on PATH.
-need_chromium() {
-  local name
-  for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser \
-    google-chrome-stable google-chrome; do
-    has "$name" && return
-  done
-  system_install Chromium chromium-headless-shell chromium
+# Renders are faster in Chromium's headless shell. Where none is packaged, the full browser does.
+need_headless_chromium() {
+  if has chromium-headless-shell || has chrome-headless-shell; then
+    return
+  elif apt-cache show chromium-headless-shell &>/dev/null; then
+    system_install "Chromium's headless shell" chromium-headless-shell chromium
+  else
+    need_chromium
+  fi
 }
 
 need_ffmpeg() {
