@@ -53,8 +53,14 @@ pub async fn ask(
         "is_local": !asked.redirect_uri.starts_with("https:"),
     });
     let Some(membership) = choose(&memberships, asked.params.field("organisation")) else {
+        let mut connections = authority.store.connections(Some(&person.id)).await?;
+        connections.retain(|connection| connection.client_id == asked.client.id);
         let choices = memberships.iter().map(|Membership { organisation, .. }| {
-            json!({ "name": organisation.name, "href": redirect::with_params(&here, &[("organisation", Some(&organisation.id))]) })
+            json!({
+                "name": organisation.name,
+                "href": redirect::with_params(&here, &[("organisation", Some(&organisation.id))]),
+                "is_connected": connections.iter().any(|it| it.organisation == organisation.name),
+            })
         });
         return browser.page(
             "organisation.html",

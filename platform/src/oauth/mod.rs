@@ -80,8 +80,12 @@ impl Authority {
         if !self.base_path().is_empty() {
             api = api.route(&format!("{METADATA_ROUTE}{}", self.base_path()), get(describe));
         }
-        let pages =
-            web::routes().route("/oauth/authorize", get(authorize::ask).post(authorize::decide));
+        let pages = web::routes()
+            .route("/oauth/authorize", get(authorize::ask).post(authorize::decide))
+            .layer(middleware::map_response_with_state(
+                self.issuer.deployment.title.clone(),
+                web::show_error,
+            ));
         api.layer(middleware::from_fn(open_to_pages))
             .merge(pages)
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

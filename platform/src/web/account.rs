@@ -1,10 +1,15 @@
 //! A person's connected clients.
 
+use std::collections::BTreeSet;
+
 use axum::{extract::State, response::Response};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Browser, PageError, Submitted};
-use crate::{oauth::Shared, store::Event};
+use crate::{
+    oauth::{Shared, redirect},
+    store::{Event, Store},
+};
 
 pub async fn show(State(authority): Shared, browser: Browser) -> Result<Response, PageError> {
     let Some(person) = &browser.person else { return browser.sign_in_page("", None) };
@@ -12,17 +17,28 @@ pub async fn show(State(authority): Shared, browser: Browser) -> Result<Response
         jiff::Timestamp::from_second(time).unwrap_or_default().strftime("%-d %b %Y").to_string()
     };
     let deployment = &authority.issuer.deployment;
-    let connections = authority.store.connections(Some(&person.id)).await?.into_iter().map(|connection| {
-        json!({
+    let mut connections = Vec::new();
+    for connection in authority.store.connections(Some(&person.id)).await? {
+        let scopes = connection.scopes.iter().filter_map(|name| deployment.scope(name));
+        connections.push(json!({
             "id": connection.id,
             "client": connection.client_name,
+            "hosts": hosts(&authority.store, &connection.client_id).await?,
             "organisation": connection.organisation,
-            "scopes": Vec::from_iter(connection.scopes.iter().filter_map(|name| deployment.scope(name))),
+            "scopes": Vec::from_iter(scopes),
             "since": day(connection.created_at),
             "active": day(connection.used_at),
-        })
-    });
-    browser.page("account.html", json!({ "connections": Value::from_iter(connections), "endpoint": authority.issuer.url.endpoint() }))
+        }));
+    }
+    let endpoint = authority.issuer.url.endpoint();
+    browser.page("account.html", json!({ "connections": connections, "endpoint": endpoint }))
+}
+
+/// What tells apart clients of one name: the host of a client's document, or those of its redirects.
+async fn hosts(store: &Store, client_id: &str) -> anyhow::Result<BTreeSet<String>> {
+    let client = store.client(client_id).await?;
+    let uris = client.map_or_else(|| vec![client_id.into()], |client| client.redirect_uris);
+    Ok(uris.iter().map(|uri| redirect::destination(uri)).filter(|host| !host.is_empty()).collect())
 }
 
 pub async fn disconnect(

@@ -14,7 +14,7 @@ use axum::{
 };
 
 pub use browser::{Browser, Submitted};
-pub use page::PageError;
+pub use page::{PageError, show_error};
 
 use crate::oauth::Authority;
 

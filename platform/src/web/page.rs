@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use axum::{
+    Extension,
+    extract::State,
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
@@ -50,7 +52,7 @@ pub fn render(template: &str, mut facts: Value) -> anyhow::Result<Response> {
 }
 
 /// A page that says why something cannot be done.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PageError {
     status: StatusCode,
     heading: &'static str,
@@ -74,11 +76,19 @@ impl From<anyhow::Error> for PageError {
     }
 }
 
+/// The page is written by [`show_error`], which knows the server's name.
 impl IntoResponse for PageError {
     fn into_response(self) -> Response {
-        match render("error.html", json!({ "heading": self.heading, "detail": self.detail })) {
-            Ok(page) => (self.status, page).into_response(),
-            Err(_) => (self.status, self.detail).into_response(),
-        }
+        (self.status, Extension(self)).into_response()
+    }
+}
+
+pub async fn show_error(State(server): State<String>, mut response: Response) -> Response {
+    let Some(PageError { status, heading, detail }) = response.extensions_mut().remove() else {
+        return response;
+    };
+    match render("error.html", json!({ "server": server, "heading": heading, "detail": detail })) {
+        Ok(page) => (status, page).into_response(),
+        Err(_) => (status, detail).into_response(),
     }
 }

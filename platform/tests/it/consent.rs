@@ -133,6 +133,8 @@ async fn a_member_of_several_organisations_chooses_one(store: Store) {
     let tokens = app.connect(&mut owner, &[("organisation", id), ("scope", "connect write")]).await;
     let caller = running.caller(tokens.access()).await;
     assert_eq!((&caller["organisation"], &caller["scope"]), (&json!("annexe"), &json!("connect")));
+    let again = owner.open(&app.authorize_url(&[])).await;
+    assert_eq!(again.text.matches("Already connected").count(), 1);
 }
 
 async fn stepping_up_keeps_the_connection(store: Store) {
@@ -149,6 +151,6 @@ async fn stepping_up_keeps_the_connection(store: Store) {
     running.rpc(second.access(), "tasks/get", task).await.expect("200 ok");
     let connection = async |token| running.caller(token).await["connection"].take();
     assert_eq!(connection(first.access()).await, connection(second.access()).await);
-    let listed = owner.open("/account").await.says("Change orders.");
+    let listed = owner.open("/account").await.says("Change orders.").says("app.test");
     assert_eq!(listed.text.matches("name=\"connection\"").count(), 1);
 }

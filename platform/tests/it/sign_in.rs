@@ -172,6 +172,7 @@ async fn pages_cannot_be_framed_and_show_a_clients_text_as_text(store: Store) {
         assert!(page.header("set-cookie").ends_with("; HttpOnly; SameSite=Lax"));
     }
     for page in pages.iter().chain([&running.get("/oauth/authorize").await]) {
+        assert!(page.text.contains("Example Shop</title>"), "{}", page.text);
         let policy = page.header("content-security-policy");
         assert!(policy.contains("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
         let headers = ["x-frame-options", "referrer-policy", "cache-control"];
