@@ -19,6 +19,7 @@
 //! ```
 
 mod diagnostic;
+mod graph;
 mod ident;
 mod lower;
 mod markdown;

@@ -13,6 +13,8 @@ pub struct Type {
     pub kind: Kind,
     pub description: Option<String>,
     pub nullable: bool,
+    /// The only values that a number may take. Empty for any.
+    pub values: Vec<Number>,
     pub span: Span,
 }
 
@@ -52,6 +54,7 @@ pub enum Kind {
         count: Count,
     },
     Object(Object),
+    AnyOf(Vec<Type>),
     Named(String),
     /// Already reported. It passes every later check, so one mistake makes one error.
     Invalid,
@@ -62,6 +65,7 @@ pub enum TextFormat {
     Plain,
     Url,
     Email,
+    Base64,
 }
 
 /// Inclusive bounds on a number of characters, items or entries.
@@ -69,6 +73,8 @@ pub enum TextFormat {
 pub struct Count {
     pub min: u64,
     pub max: u64,
+    /// Whether clients are told of `max`. It is enforced either way.
+    pub is_published: bool,
 }
 
 /// One value of an enum.
@@ -82,6 +88,10 @@ pub struct Choice {
 pub struct Object {
     pub fields: Vec<Field>,
     pub groups: Vec<Group>,
+    /// The type of members that are not fields, and how many there may be. Absent if it is closed.
+    pub others: Option<(Box<Type>, Count)>,
+    /// Whether it is the built-in `file`.
+    pub is_file: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +118,7 @@ pub struct Group {
 
 impl Type {
     pub fn new(kind: Kind, span: Span) -> Self {
-        Self { kind, description: None, nullable: false, span }
+        Self { kind, description: None, nullable: false, values: Vec::new(), span }
     }
 
     /// The named type that this one refers to.
@@ -121,7 +131,11 @@ impl Type {
         match &self.kind {
             Kind::List { item, .. } => vec![item],
             Kind::Map { key, value, .. } => vec![key, value],
-            Kind::Object(object) => object.fields.iter().map(|field| &field.ty).collect(),
+            Kind::Object(Object { fields, others, .. }) => {
+                let others = others.iter().map(|(ty, _)| &**ty);
+                fields.iter().map(|field| &field.ty).chain(others).collect()
+            }
+            Kind::AnyOf(branches) => branches.iter().collect(),
             _ => Vec::new(),
         }
     }
@@ -130,6 +144,22 @@ impl Type {
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || pending.pop().inspect(|ty| pending.extend(ty.children())))
+    }
+}
+
+impl Kind {
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::Object(object) if object.is_file)
+    }
+}
+
+impl Count {
+    pub const fn up_to(max: u64) -> Self {
+        Self { min: 0, max, is_published: true }
+    }
+
+    pub const fn unpublished(max: u64) -> Self {
+        Self { min: 0, max, is_published: false }
     }
 }
 
@@ -164,6 +194,8 @@ pub struct NamedTypes {
     pub by_name: BTreeMap<String, Type>,
     /// Those that contain themselves, which a schema refers to and Rust boxes.
     pub recursive: BTreeSet<String>,
+    /// About how many bytes each takes in a schema.
+    pub sizes: BTreeMap<String, usize>,
 }
 
 impl NamedTypes {

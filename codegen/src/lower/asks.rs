@@ -92,7 +92,7 @@ fn fits_a_form(cx: &Context, ty: &Type) -> bool {
                 && !item.nullable
                 && !ty.nullable
         }
-        Kind::Map { .. } | Kind::Object(_) | Kind::Json | Kind::Raw(_) => false,
+        Kind::Map { .. } | Kind::Object(_) | Kind::AnyOf(_) | Kind::Json | Kind::Raw(_) => false,
         _ => !ty.nullable,
     }
 }

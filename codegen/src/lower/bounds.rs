@@ -3,11 +3,57 @@
 use serde_json::{Number, json};
 
 use crate::{
-    lower::{Context, read::Keys},
+    lower::{
+        Context,
+        read::{Keys, Reader},
+    },
     schema,
-    types::Kind,
-    yaml::Node,
+    types::{Count, Kind},
+    yaml::{self, Node},
 };
+
+/// The bounds of types that have none written.
+pub struct Usual {
+    pub string: Count,
+    pub key: Count,
+    pub list: Count,
+    pub map: Count,
+}
+
+/// The catalog's `bounds`. They would stand on nearly every field, so they are not published.
+pub fn usual(read: Reader, node: Option<&Node>) -> Usual {
+    let keys = node.map_or(read.no_keys(), |node| read.keys(node, &["string", "list", "map"]));
+    let bound = |key: &str, built_in| {
+        let declared = keys.get(key).and_then(|node| read.count(node));
+        declared.map_or(Count::up_to(built_in), Count::unpublished)
+    };
+    Usual {
+        string: bound("string", 4096),
+        key: bound("string", 256),
+        list: bound("list", 100),
+        map: bound("map", 100),
+    }
+}
+
+/// The `values` of a number.
+pub fn values(cx: &Context, keys: &Keys, kind: &Kind) -> Vec<Number> {
+    let Some(node) = keys.get("values") else { return Vec::new() };
+    let read = match kind {
+        Kind::Integer { .. } => whole,
+        Kind::Number { .. } => number,
+        Kind::Invalid => return Vec::new(),
+        _ => {
+            keys.forbid(&["values"], "applies only to `integer` and `number`; text has `enum`");
+            return Vec::new();
+        }
+    };
+    match &node.kind {
+        yaml::Kind::List(items) if !items.is_empty() => {
+            items.iter().filter_map(|item| read(cx, Some(item))).collect()
+        }
+        _ => cx.read.expected(node, "a list of one number or more").unwrap_or_default(),
+    }
+}
 
 /// Narrows `kind`. Returns `None` if no value is left.
 pub fn apply(cx: &Context, keys: &Keys, kind: &mut Kind) -> Option<()> {
@@ -27,6 +73,7 @@ pub fn apply(cx: &Context, keys: &Keys, kind: &mut Kind) -> Option<()> {
         Kind::Text { length: count, .. } | Kind::List { count, .. } | Kind::Map { count, .. } => {
             count.min = low.and_then(|node| cx.read.count(node)).unwrap_or(count.min);
             count.max = high.map_or(Some(count.max), |node| cx.read.count(node))?;
+            count.is_published |= high.is_some();
             count.min <= count.max
         }
         Kind::Integer { min, max } => {

@@ -11,6 +11,9 @@ use crate::{
 
 pub fn check(cx: &Context, field: &Field) {
     let Some(default) = &field.default else { return };
+    if plainly_fits(&cx.types, &field.ty, &default.value) {
+        return;
+    }
     let Some(why) = against_schema(cx, &field.ty, &default.value)
         .or_else(|| against_rules(&cx.types, &field.ty, &default.value))
     else {
@@ -26,8 +29,33 @@ pub fn check(cx: &Context, field: &Field) {
     cx.read.error(default.span, message, help);
 }
 
+/// Spares the usual defaults the cost of building a validator. `false` means only "not sure".
+fn plainly_fits(named: &NamedTypes, ty: &Type, value: &Value) -> bool {
+    match (named.resolve(ty), value) {
+        (_, Value::Null) => ty.nullable,
+        (Kind::Boolean, Value::Bool(_)) => true,
+        (Kind::Enum(values), Value::String(text)) => values.iter().any(|it| it.text.value == *text),
+        (Kind::Text { format: TextFormat::Plain, length, pattern: None }, Value::String(text)) => {
+            (length.min..=length.max).contains(&(text.chars().count() as u64))
+        }
+        (Kind::Integer { min, max } | Kind::Number { min, max }, Value::Number(number)) => {
+            let values = &named.target(ty).values;
+            let is_exact = number.as_i64().is_some_and(|it| i32::try_from(it).is_ok());
+            is_exact
+                && (values.is_empty() || values.contains(number))
+                && min.as_ref().is_none_or(|min| min.as_f64() <= number.as_f64())
+                && max.as_ref().is_none_or(|max| number.as_f64() <= max.as_f64())
+        }
+        (Kind::List { item, count }, Value::Array(items)) => {
+            (count.min..=count.max).contains(&(items.len() as u64))
+                && items.iter().all(|value| plainly_fits(named, item, value))
+        }
+        _ => false,
+    }
+}
+
 fn against_schema(cx: &Context, ty: &Type, value: &Value) -> Option<String> {
-    let schema = schema::of(ty, View::Input, &cx.types, &cx.schema_bytes).ok()?;
+    let schema = schema::of(ty, View::Checked, &cx.types, &cx.schema_bytes).ok()?;
     schema::validator(&schema).ok()?.validate(value).err().map(|error| error.to_string())
 }
 
@@ -36,7 +64,7 @@ fn against_rules(named: &NamedTypes, ty: &Type, value: &Value) -> Option<String>
     match (named.resolve(ty), value) {
         (Kind::Duration { min, max }, Value::String(text)) => {
             let fits = text.parse::<Duration>().is_ok_and(|given| (*min..=*max).contains(&given));
-            (!fits).then(|| format!("{text} is not from {min} to {max}"))
+            (!fits).then(|| format!("{text} is not a duration from {min} to {max}"))
         }
         (Kind::Text { format: TextFormat::Url, .. }, Value::String(text)) => {
             let scheme = text.split("://").next()?.to_lowercase();

@@ -24,7 +24,7 @@ pub fn object(cx: &Context, entries: &[Entry], beside: Option<&Keys>) -> Object 
             || (format!("duplicate field `{}`", name.value), "remove or rename one of them");
         names.claim(&name.value, name.span, &cx.read, clash)
     });
-    let mut object = Object { fields: fields.collect(), groups: Vec::new() };
+    let mut object = Object { fields: fields.collect(), ..Object::default() };
     if let Some(keys) = beside {
         add_groups(cx, keys, &mut object);
     }
@@ -146,7 +146,12 @@ fn check_header(cx: &Context, field: &Field, is_top_level: bool, headers: &mut N
     let Some(header) = &field.mcp_header else { return };
     let is_compound = matches!(
         cx.types.resolve(&field.ty),
-        Kind::Json | Kind::Raw(_) | Kind::List { .. } | Kind::Map { .. } | Kind::Object(_)
+        Kind::Json
+            | Kind::Raw(_)
+            | Kind::List { .. }
+            | Kind::Map { .. }
+            | Kind::Object(_)
+            | Kind::AnyOf(_)
     );
     let is_fraction = matches!(cx.types.resolve(&field.ty), Kind::Number { .. });
     if is_compound || is_fraction || field.ty.nullable || !is_top_level {

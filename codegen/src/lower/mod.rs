@@ -9,6 +9,7 @@ mod bounds;
 mod declarations;
 mod defaults;
 mod fields;
+mod file_type;
 mod jobs;
 mod named;
 mod operation;
@@ -49,6 +50,7 @@ struct Context<'a> {
     read: Reader<'a>,
     type_names: BTreeSet<&'a str>,
     types: NamedTypes,
+    bounds: bounds::Usual,
     scopes: Vec<&'a str>,
     meters: Vec<&'a str>,
     /// The server's name, if tool names must be portable.
@@ -71,8 +73,10 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
         return None;
     }
     let read = Reader { diagnostics };
-    let keys =
-        read.root(root, &["catalog", "server", "scopes", "meters", "errors", "types", "products"]);
+    let keys = read.root(
+        root,
+        &["catalog", "server", "scopes", "meters", "errors", "bounds", "types", "products"],
+    );
     if let Some(version) =
         keys.required("catalog", "write `catalog: 1`").filter(|node| node.as_text() != Some("1"))
     {
@@ -90,6 +94,7 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
         read,
         type_names: keys.names("types").into_iter().collect(),
         types: NamedTypes::default(),
+        bounds: bounds::usual(read, keys.get("bounds")),
         scopes: keys.names("scopes"),
         meters: keys.names("meters"),
         portable_for: server.portable_names.then(|| manifest.server.name.clone()),

@@ -4,11 +4,13 @@ use serde_json::Value;
 
 use crate::{
     diagnostic::nearest,
+    graph::Graph,
     ident,
     lower::{
         Context, fields,
         type_syntax::{self, BUILT_IN, DETAILS, FORMS, OF_A_FIELD},
     },
+    schema,
     types::{Field, Kind, NamedTypes, Type},
     yaml::{self, Entry, Node},
 };
@@ -28,21 +30,20 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
         };
         named.by_name.insert(key.value.clone(), Type { span: key.span, ..ty });
     }
-    for Entry { key, .. } in entries {
-        let name = &key.value;
-        if !named.reaches_itself(name, Type::children) {
-            continue;
-        }
-        if named.reaches_itself(name, outside_objects) || named.reaches_itself(name, always_present)
-        {
-            let help =
-                "it must come back through an object, in a field that is optional, a list or a map";
-            cx.read.error(key.span, format!("`{name}` contains itself without end"), help);
-            named.by_name.insert(name.clone(), Type::new(Kind::Invalid, key.span));
-        } else {
-            named.recursive.insert(name.clone());
+    for step in [outside_objects, always_present, same_value] {
+        let endless = Graph::new(&named.by_name, step).cyclic();
+        for Entry { key, .. } in entries.iter().filter(|it| endless.contains(&it.key.value)) {
+            // Each one that is reported breaks its cycle, which leaves the others in it sound.
+            let name = &key.value;
+            if named.reaches_itself(name, step) {
+                let help = "it must come back through an object, in a field that is optional, a list or a map";
+                cx.read.error(key.span, format!("`{name}` contains itself without end"), help);
+                named.by_name.insert(name.clone(), Type::new(Kind::Invalid, key.span));
+            }
         }
     }
+    named.recursive = Graph::new(&named.by_name, Type::children).cyclic();
+    named.sizes = schema::sizes(&named);
     for ty in named.recursive.iter().flat_map(|name| named.by_name[name].walk()) {
         if let Kind::Object(object) = &ty.kind {
             object.fields.iter().for_each(|field| check_filling(cx, &named, field));
@@ -89,9 +90,14 @@ fn check_filling(cx: &Context, named: &NamedTypes, field: &Field) {
     }
 }
 
-/// A cycle along these steps has no struct in it, so Rust cannot name it.
+/// A cycle along these steps has no struct in it, so Rust cannot name it. `any_of` is a `Value`.
 fn outside_objects(ty: &Type) -> Vec<&Type> {
-    if matches!(ty.kind, Kind::Object(_)) { Vec::new() } else { ty.children() }
+    if matches!(ty.kind, Kind::Object(_) | Kind::AnyOf(_)) { Vec::new() } else { ty.children() }
+}
+
+/// A cycle along these steps would have a validator check one value for ever.
+fn same_value(ty: &Type) -> Vec<&Type> {
+    if matches!(ty.kind, Kind::AnyOf(_)) { ty.children() } else { Vec::new() }
 }
 
 /// A cycle along these steps has no finite value.

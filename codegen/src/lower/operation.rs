@@ -160,6 +160,21 @@ impl Draft {
         self.operation.fields().map(|(name, _)| name.as_str()).collect()
     }
 
+    /// Its key in its product.
+    pub fn key(&self) -> &str {
+        &self.key.value
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        self.operation.input_schema["properties"].get(field).is_some()
+    }
+
+    /// The type of an input field, unless the input is a raw schema.
+    pub fn field_type<'t>(&'t self, cx: &'t Context, name: &str) -> Option<&'t Type> {
+        let Kind::Object(object) = cx.types.resolve(&self.input) else { return None };
+        object.fields.iter().find(|field| field.name.value == name).map(|field| &field.ty)
+    }
+
     /// The input field that a template or a header refers to. Reports it if there is none.
     pub fn field(&self, cx: &Context, name: &Located<String>, role: &str) -> Option<&Value> {
         let found = self.operation.input_schema["properties"].get(&name.value);

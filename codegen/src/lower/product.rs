@@ -32,6 +32,15 @@ pub struct Owner<'a> {
     pub keys: Keys<'a>,
     /// The scopes of an operation that names none.
     pub scopes: Option<Vec<String>>,
+    pub shared: binding::Shared,
+}
+
+impl Owner<'_> {
+    /// Whether tasks read their job from the answer of the tool with this key.
+    pub fn follows_jobs_with(&self, tool: &str) -> bool {
+        let named = |role| self.keys.get("jobs")?.get(role)?.as_text();
+        ["get", "cancel", "update"].into_iter().any(|role| named(role) == Some(tool))
+    }
 }
 
 /// Adds a product and its operations to `manifest`, and returns what Rust needs of them.
@@ -76,6 +85,8 @@ fn owner<'a>(cx: &Context<'a>, Entry { key, value }: &'a Entry) -> Owner<'a> {
     };
     let usual_support =
         if keys.entries("tools").is_empty() { "Not available" } else { "Available" };
+    let (upstream, shared) =
+        keys.get("upstream").and_then(|node| binding::upstream(cx.read, node)).unzip();
     let product = Product {
         name: key.value.clone(),
         title: keys.text("title").unwrap_or_else(|| key.value.clone()),
@@ -84,11 +95,16 @@ fn owner<'a>(cx: &Context<'a>, Entry { key, value }: &'a Entry) -> Owner<'a> {
         core: keys.flag("core"),
         prefix,
         aliases: keys.texts("aliases").into_iter().map(checked).collect(),
-        upstream: keys.get("upstream").and_then(|node| binding::upstream(cx.read, node)),
+        upstream,
         jobs: None,
         asks: Vec::new(),
     };
-    Owner { product, scopes: operation::scopes(cx, &keys), keys }
+    Owner {
+        product,
+        scopes: operation::scopes(cx, &keys),
+        keys,
+        shared: shared.unwrap_or_default(),
+    }
 }
 
 /// A tool's or prompt's full name, in the style that the server publishes.

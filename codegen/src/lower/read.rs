@@ -28,6 +28,12 @@ impl<'a> Reader<'a> {
         self.keys_except(node, allowed, |_| false)
     }
 
+    /// Stands in for a mapping that was not written.
+    pub fn no_keys(self) -> Keys<'a> {
+        static NOTHING: Node = Node { kind: Kind::Null, span: Span { start: 0, end: 0 } };
+        Keys { read: self, node: &NOTHING, misspelt: Vec::new() }
+    }
+
     /// The top-level mapping, where `x-` keys hold anchors.
     pub fn root(self, node: &'a Node, allowed: &[&str]) -> Keys<'a> {
         self.keys_except(node, allowed, |key| key.starts_with("x-"))

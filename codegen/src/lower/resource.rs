@@ -103,7 +103,7 @@ fn uris(
         );
     }
     // A misspelt variable is also why its field seems to be left out.
-    if binding::check_variables(cx, &uri, &written, draft) {
+    if check_variables(cx, &uri, &written, draft) {
         let left_out = |field: &&str| uri.variables().all(|name| name != *field);
         let required = draft.field_names().into_iter().filter(|it| draft.operation.requires(it));
         for field in required.filter(left_out) {
@@ -122,6 +122,32 @@ fn uris(
         .collect();
     [&uri].into_iter().chain(&aliases).for_each(|uri| claim(cx, uri, node.span));
     Some((uri, aliases))
+}
+
+/// Checks that each variable is a field, and that those in the path can be read back from a URI.
+/// Returns whether every variable was found.
+fn check_variables(cx: &Context, uri: &Template, text: &Located<String>, draft: &Draft) -> bool {
+    if uri.path.windows(2).any(|pair| pair.iter().all(|part| !matches!(part, Part::Text(_)))) {
+        cx.read.error(text.span, "two variables need text between them", "add a `/`");
+    }
+    let mut all_found = true;
+    for name in &uri.query {
+        all_found &= draft.field(cx, &text.variable(name), "query variable").is_some();
+    }
+    for name in uri.path_variables().map(|name| text.variable(name)) {
+        let Some(schema) = draft.field(cx, &name, "path variable") else {
+            all_found = false;
+            continue;
+        };
+        let is_single = !matches!(schema["type"].as_str(), Some("array" | "object"))
+            && ["anyOf", "$ref"].iter().all(|keyword| schema.get(keyword).is_none());
+        if !draft.always_has(&name.value) || !is_single {
+            let message = format!("path variable `{}` must always have one value", name.value);
+            let help = "make its field a required string, number or boolean";
+            cx.read.error(name.span, message, help);
+        }
+    }
+    all_found
 }
 
 /// Two templates that differ only in their variables' names match the same URIs.

@@ -27,6 +27,8 @@ const KEYS: &[&str] = &[
     "aliases",
     "http",
     "select",
+    "max_result",
+    "retries",
     "task",
     "confirm",
     "progress",
@@ -84,6 +86,9 @@ pub fn read(
         progress: keys.flag("progress"),
         operation: draft.finish(Returns::Content, methods),
     };
+    if method.is_some() {
+        binding::check_retries(cx, &keys, tool.idempotent);
+    }
     (tool, view)
 }
 
@@ -119,7 +124,7 @@ fn aliases(cx: &Context, owner: &Owner, key: &Located<String>, keys: &Keys) -> V
 fn effect(cx: &Context, keys: &Keys, method: Option<Method>) -> Option<Effect> {
     match (keys.get("effect"), method) {
         (Some(node), _) => cx.read.choice(node, "effect", EFFECTS),
-        (None, Some(Method::Get)) => Some(Effect::Read),
+        (None, Some(method)) if method.is_safe() => Some(Effect::Read),
         (None, Some(Method::Delete)) => Some(Effect::Destroy),
         (None, Some(_)) => Some(Effect::Write),
         (None, None) if keys.lacks("effect") && keys.lacks("http") => {

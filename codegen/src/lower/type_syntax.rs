@@ -4,8 +4,8 @@ use toolcast_manifest::Duration;
 
 use crate::{
     diagnostic::{Diagnostic, Located, Names, choices, nearest},
-    lower::{Context, bounds, fields, raw_schema, read::Keys},
-    types::{Choice, Count, Kind, TextFormat, Type},
+    lower::{Context, bounds, fields, file_type, raw_schema, read::Keys},
+    types::{Choice, Count, Kind, Object, TextFormat, Type},
     yaml::{self, Entry, Node},
 };
 
@@ -21,16 +21,25 @@ pub const BUILT_IN: &[&str] = &[
     "timestamp",
     "duration",
     "json",
+    "file",
 ];
 /// The keys that say what a long form is. It has exactly one.
-pub const FORMS: &[&str] = &["type", "enum", "list", "map", "fields", "schema"];
+pub const FORMS: &[&str] = &["type", "enum", "list", "map", "fields", "any_of", "schema"];
 /// The keys that any long form may add.
-pub const DETAILS: &[&str] =
-    &["description", "min", "max", "pattern", "keys", "rust_names", "exactly_one", "at_most_one"];
+pub const DETAILS: &[&str] = &[
+    "description",
+    "min",
+    "max",
+    "pattern",
+    "values",
+    "keys",
+    "others",
+    "rust_names",
+    "exactly_one",
+    "at_most_one",
+];
 /// The keys that a field's long form may add to those.
 pub const OF_A_FIELD: &[&str] = &["nullable", "default", "fill", "mcp_header", "rust_name"];
-
-const MAX_ITEMS: u64 = 100;
 
 /// A type that stands by itself, such as a list's item.
 pub fn read(cx: &Context, node: &Node) -> Type {
@@ -64,8 +73,10 @@ pub fn read_with<'a>(cx: &Context<'a>, node: &'a Node, extra: &[&str]) -> (Type,
         }
         [] => None,
     };
+    let kind = kind.unwrap_or(Kind::Invalid);
     let ty = Type {
-        kind: kind.unwrap_or(Kind::Invalid),
+        values: bounds::values(cx, &keys, &kind),
+        kind,
         description: keys.text("description"),
         nullable: extra.contains(&"nullable") && keys.flag("nullable"),
         span: node.span,
@@ -88,9 +99,9 @@ fn short(cx: &Context, node: &Node) -> Kind {
 
 fn by_name(cx: &Context, name: &str, node: &Node) -> Option<Kind> {
     Some(match name {
-        "string" => text(TextFormat::Plain, 4096),
-        "url" => text(TextFormat::Url, 2048),
-        "email" => text(TextFormat::Email, 254),
+        "string" => text(TextFormat::Plain, cx.bounds.string),
+        "url" => text(TextFormat::Url, Count::up_to(2048)),
+        "email" => text(TextFormat::Email, Count::up_to(254)),
         "integer" => Kind::Integer { min: None, max: None },
         "number" => Kind::Number { min: None, max: None },
         "boolean" => Kind::Boolean,
@@ -101,6 +112,7 @@ fn by_name(cx: &Context, name: &str, node: &Node) -> Option<Kind> {
             Kind::Duration { min: Duration::from_secs(0), max: Duration::from_secs(365 * 86_400) }
         }
         "json" => Kind::Json,
+        "file" => file_type::kind(node.span),
         _ if cx.type_names.contains(name) => Kind::Named(name.into()),
         _ => {
             cx.read.push(unknown(cx, &Located { value: name.into(), span: node.span }));
@@ -124,12 +136,12 @@ fn unknown(cx: &Context, name: &Located<String>) -> Diagnostic {
     Diagnostic::error(name.span, format!("unknown type `{}`", name.value)).help(help)
 }
 
-fn text(format: TextFormat, max: u64) -> Kind {
-    Kind::Text { format, length: Count { min: 0, max }, pattern: None }
+fn text(format: TextFormat, length: Count) -> Kind {
+    Kind::Text { format, length, pattern: None }
 }
 
 fn list(cx: &Context, item: &Node) -> Kind {
-    Kind::List { item: Box::new(read(cx, item)), count: Count { min: 0, max: MAX_ITEMS } }
+    Kind::List { item: Box::new(read(cx, item)), count: cx.bounds.list }
 }
 
 fn long(cx: &Context, keys: &Keys, form: &str, value: &Node) -> Option<Kind> {
@@ -140,18 +152,30 @@ fn long(cx: &Context, keys: &Keys, form: &str, value: &Node) -> Option<Kind> {
         keys.misplaced(&["rust_names"], "beside `enum`");
     }
     if form != "fields" {
-        keys.misplaced(&["exactly_one", "at_most_one"], "beside `fields`");
+        keys.misplaced(&["exactly_one", "at_most_one", "others"], "beside `fields`");
     }
     let mut kind = match form {
         "enum" => enumeration(cx, value, keys.entries("rust_names"))?,
         "list" => list(cx, value),
         "map" => {
-            let any_key = || Type::new(text(TextFormat::Plain, 256), value.span);
+            let any_key = || Type::new(text(TextFormat::Plain, cx.bounds.key), value.span);
             let key = keys.get("keys").map_or_else(any_key, |node| read_with(cx, node, &[]).0);
-            let count = Count { min: 0, max: MAX_ITEMS };
+            let count = cx.bounds.map;
             Kind::Map { key: Box::new(key), value: Box::new(read(cx, value)), count }
         }
-        "fields" => Kind::Object(fields::object(cx, cx.read.entries(value), Some(keys))),
+        "fields" => {
+            let others = keys.get("others").map(|node| (Box::new(read(cx, node)), cx.bounds.map));
+            Kind::Object(Object {
+                others,
+                ..fields::object(cx, cx.read.entries(value), Some(keys))
+            })
+        }
+        "any_of" => match &value.kind {
+            yaml::Kind::List(items) if items.len() > 1 => {
+                Kind::AnyOf(items.iter().map(|item| read(cx, item)).collect())
+            }
+            _ => cx.read.expected(value, "a list of two types or more")?,
+        },
         "schema" => raw_schema::read(cx, value)?,
         _ => short(cx, value),
     };

@@ -117,7 +117,7 @@ enum Presence {
     Optional,
     /// Left out when `None`, and `null` is a value of its own.
     OptionalOrNull,
-    /// An enum whose variant is one of the parent's fields.
+    /// An enum whose variant is one of the parent's fields, or a map of its other members.
     Flattened,
 }
 

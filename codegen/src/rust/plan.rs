@@ -135,8 +135,7 @@ impl<'p> Planner<'p> {
         let name = &method.name.value;
         let bare = name.trim_start_matches("r#");
         let (stem, wire) = (ident::type_name(bare), markdown::code(&method.wire_name));
-        let takes_nothing =
-            matches!(&method.input.kind, Kind::Object(object) if object.fields.is_empty());
+        let takes_nothing = matches!(&method.input.kind, Kind::Object(object) if object.fields.is_empty() && object.others.is_none());
         let input = (!takes_nothing).then(|| {
             self.ty(&method.input, &ident::nested(&stem, "Input"), &format!("The input of {wire}."))
         });
@@ -206,17 +205,12 @@ impl<'p> Planner<'p> {
             Kind::Date => "rt::Date".into(),
             Kind::Timestamp => "rt::Timestamp".into(),
             Kind::Duration { .. } => "rt::Duration".into(),
-            Kind::Json | Kind::Raw(_) | Kind::Invalid => "rt::Value".into(),
+            Kind::Json | Kind::Raw(_) | Kind::AnyOf(_) | Kind::Invalid => "rt::Value".into(),
             Kind::List { item, .. } => {
                 let item = self.ty(item, &ident::nested(name, "Item"), usual_doc);
                 format!("{}<{item}>", self.prelude.path("vec", "Vec"))
             }
-            Kind::Map { value, .. } => {
-                format!(
-                    "std::collections::BTreeMap<{string}, {}>",
-                    self.ty(value, &ident::nested(name, "Value"), usual_doc)
-                )
-            }
+            Kind::Map { value, .. } => self.map(value, &ident::nested(name, "Value"), usual_doc),
             Kind::Enum(values) => {
                 self.add(name, ty.span, doc_of(ty, usual_doc), |own| own.enumeration(values))
             }
@@ -229,6 +223,11 @@ impl<'p> Planner<'p> {
             }
         };
         if ty.nullable { self.optional(&plain) } else { plain }
+    }
+
+    fn map(&mut self, value: &'p Type, name: &str, usual_doc: &str) -> String {
+        let string = self.prelude.path("string", "String");
+        format!("std::collections::BTreeMap<{string}, {}>", self.ty(value, name, usual_doc))
     }
 
     fn enumeration(&self, values: &[Choice]) -> Shape {
@@ -259,6 +258,14 @@ impl<'p> Planner<'p> {
                 });
             }
         }
+        // It comes last, since it takes whatever the fields and groups have left.
+        if let Some((others, _)) = &object.others {
+            FIELD.claim(&mut names, "others", others.span, self.diagnostics);
+            let (name, doc) = (String::from("others"), "The members that are not fields.");
+            let ty = Some(self.map(others, &ident::nested(parent, "Other"), doc));
+            let presence = Presence::Flattened;
+            members.push(Member { wire_name: name.clone(), name, doc: doc.into(), ty, presence });
+        }
         Shape::Struct(members)
     }
 
@@ -266,7 +273,10 @@ impl<'p> Planner<'p> {
         let mut member = self.value_of(field, parent);
         if field.may_be_absent() {
             let takes_null = field.ty.nullable
-                || matches!(self.named.resolve(&field.ty), Kind::Json | Kind::Raw(_));
+                || matches!(
+                    self.named.resolve(&field.ty),
+                    Kind::Json | Kind::Raw(_) | Kind::AnyOf(_)
+                );
             member.presence =
                 if takes_null { Presence::OptionalOrNull } else { Presence::Optional };
             member.ty = member.ty.map(|ty| self.optional(&ty));

@@ -23,6 +23,8 @@ pub enum Rule {
     Unsigned,
     /// An `http` or `https` URL.
     Url,
+    /// Bytes in base64.
+    Base64,
     /// A calendar date.
     Date,
     /// An instant.

@@ -15,7 +15,10 @@ mod template;
 
 use serde::{Deserialize, Serialize};
 
-pub use binding::{Binding, Body, Credential, Method, Upstream};
+pub use binding::{
+    Binding, Body, Carrier, Claim, Content, Credential, Encoding, Method, NextPage, Parameter,
+    Source, Style, Upstream,
+};
 pub use duration::Duration;
 pub use errors::{ErrorCode, RuntimeCode};
 pub use interaction::{Ask, AskKind, JobStates, Jobs, TaskSupport};

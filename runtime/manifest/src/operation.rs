@@ -53,7 +53,7 @@ pub enum Handler {
     /// The product trait's method of this name.
     Typed(String),
     /// A request to the product's upstream.
-    Http(Binding),
+    Http(Box<Binding>),
     /// A static resource's text.
     Text(String),
     /// A static resource's bytes, in base64.

@@ -65,8 +65,6 @@ impl FromStr for Template {
             rest = after;
             if let Some(names) = expression.strip_prefix('?') {
                 template.query = names.split(',').map(variable).collect::<Result<_, _>>()?;
-            } else if matches!(template.path.last(), Some(Part::Segment(_) | Part::Segments(_))) {
-                return Err("two variables need text between them".into());
             } else if let Some(name) = expression.strip_prefix('+') {
                 template.path.push(Part::Segments(variable(name)?));
             } else {

@@ -87,11 +87,21 @@ fn faults_of(error: &ValidationError, shapes: &Shapes) -> Vec<Fault> {
                 format!("is not a valid key: it {}", problem(error)),
             )]
         }
-        // A nullable value: what matters is why it does not fit the branch that is not null.
-        Kind::AnyOf { context }
-            if context.len() == 2 && context[1].iter().any(|e| problem(e) == "must be null") =>
-        {
-            context[0].iter().take(MAX_FAULTS).flat_map(|error| faults_of(error, shapes)).collect()
+        // What matters is why the value does not fit the nearest branch of its own JSON type.
+        Kind::AnyOf { context } => {
+            let is_other_type = |error: &ValidationError| {
+                matches!(error.kind(), Kind::Type { .. }) && error.instance_path() == at
+            };
+            let nearest = context.iter().filter(|errors| !errors.iter().any(is_other_type));
+            if let Some(errors) = nearest.min_by_key(|errors| errors.len()) {
+                return errors.iter().take(MAX_FAULTS).flat_map(|e| faults_of(e, shapes)).collect();
+            }
+            let mut types = Vec::new();
+            for problem in context.iter().flatten().filter(|it| is_other_type(it)).map(problem) {
+                let name = problem.trim_start_matches("must be ").to_owned();
+                types.extend((name != "null" && !types.contains(&name)).then_some(name));
+            }
+            vec![Fault { field: path(at), problem: format!("must be {}", types.join(" or ")) }]
         }
         _ => vec![Fault { field: path(at), problem: problem(error) }],
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use toolcast_manifest::keyword;
 
 pub use explain::invalid_field;
+pub use rules::decode_base64;
 
 use crate::{Error, Result};
 

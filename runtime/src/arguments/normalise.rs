@@ -27,8 +27,11 @@ enum Shape {
     Object {
         fields: Vec<Field>,
         others: Box<Shape>,
+        is_closed: bool,
     },
+    Null,
     Nullable(Box<Shape>),
+    Either(Vec<Shape>),
     Reference(String),
 }
 
@@ -55,7 +58,7 @@ impl Shapes {
     pub fn fields_at(&self, mut path: impl Iterator<Item = String>) -> Vec<&str> {
         let found = path.try_fold(&self.root, |shape, step| match self.resolve(shape).0 {
             Shape::List(item) => Some(&**item),
-            Shape::Object { fields, others } => {
+            Shape::Object { fields, others, .. } => {
                 Some(fields.iter().find(|f| f.name == step).map_or(&**others, |f| &f.shape))
             }
             _ => None,
@@ -82,14 +85,32 @@ impl Shapes {
                     .iter()
                     .find(|(name, _)| name == to)
                     .map_or(&Shape::Any, |d| &d.1),
-                _ => return (shape, nullable || matches!(shape, Shape::Any)),
+                Shape::Either(branches) => {
+                    let takes_null = |it: &Shape| matches!(it, Shape::Null | Shape::Any);
+                    return (shape, nullable || branches.iter().any(takes_null));
+                }
+                _ => return (shape, nullable || matches!(shape, Shape::Null | Shape::Any)),
             };
         }
         (&Shape::Any, true)
     }
 
+    /// The one of `branches` that `value` can be meant for. With a choice, nothing is touched.
+    fn branch<'s>(&'s self, branches: &'s [Shape], value: &Value, source: Source) -> &'s Shape {
+        let shapes = || branches.iter().map(|branch| self.resolve(branch).0);
+        let is_text = value.is_string() && shapes().any(|shape| matches!(shape, Shape::Text));
+        let mut fitting = shapes().filter(|shape| {
+            let parsed = value.as_str().filter(|_| !is_text).and_then(|it| shape.parse(it, source));
+            shape.could_hold(parsed.as_ref().unwrap_or(value))
+        });
+        fitting.next().filter(|_| fitting.next().is_none()).unwrap_or(&Shape::Any)
+    }
+
     fn visit(&self, shape: &Shape, value: &mut Value, source: Source, depth: usize) {
-        let (shape, _) = self.resolve(shape);
+        let shape = match self.resolve(shape).0 {
+            Shape::Either(branches) => self.branch(branches, value, source),
+            shape => shape,
+        };
         if let Some(parsed) =
             value.as_str().filter(|_| depth < MAX_DEPTH).and_then(|text| shape.parse(text, source))
         {
@@ -106,7 +127,7 @@ impl Shapes {
             (Shape::List(item), Value::Array(items)) => {
                 items.iter_mut().for_each(|value| self.visit(item, value, source, depth + 1));
             }
-            (Shape::Object { fields, others }, Value::Object(members)) => {
+            (Shape::Object { fields, others, .. }, Value::Object(members)) => {
                 self.visit_object(fields, others, members, source, depth + 1);
             }
             _ => {}
@@ -145,6 +166,7 @@ impl Shape {
             return Self::Reference(reference.into());
         }
         match (schema["type"].as_str(), schema["anyOf"].as_array().map(Vec::as_slice)) {
+            (Some("null"), _) => Self::Null,
             (Some("string"), _) => Self::Text,
             (Some("integer"), _) => Self::Integer,
             (Some("number"), _) => Self::Number,
@@ -171,12 +193,31 @@ impl Shape {
                 } else {
                     Self::of(&schema["additionalProperties"])
                 };
-                Self::Object { fields: fields.collect(), others: Box::new(others) }
+                let is_closed = !has_patterns && schema["additionalProperties"] == false;
+                Self::Object { fields: fields.collect(), others: Box::new(others), is_closed }
             }
             (None, Some([inner, null])) if null["type"] == "null" => {
                 Self::Nullable(Box::new(Self::of(inner)))
             }
+            (None, Some(branches)) => Self::Either(branches.iter().map(Self::of).collect()),
             _ => Self::Any,
+        }
+    }
+
+    /// Whether `value` is of this shape's JSON type, with the members that it needs and allows.
+    fn could_hold(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Object { fields, is_closed, .. }, Value::Object(members)) => {
+                let is_known = |name: &String| fields.iter().any(|field| field.name == *name);
+                fields.iter().all(|field| !field.required || members.contains_key(&field.name))
+                    && (!is_closed || members.keys().all(is_known))
+            }
+            (Self::Any | Self::Either(_), _)
+            | (Self::Text, Value::String(_))
+            | (Self::Integer | Self::Number, Value::Number(_))
+            | (Self::Boolean, Value::Bool(_))
+            | (Self::List(_), Value::Array(_)) => true,
+            _ => false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! The conditions beyond JSON Schema, which make sure that valid arguments fit their Rust types.
 
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use jsonschema::{Keyword, ValidationError, paths::Location};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -38,6 +39,7 @@ fn holds(rule: &Rule, value: &Value) -> bool {
         (Rule::Url, Value::String(text)) => {
             url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
         }
+        (Rule::Base64, Value::String(text)) => decode_base64(text).is_some(),
         (Rule::Date, Value::String(text)) => text.parse::<jiff::civil::Date>().is_ok(),
         (Rule::Timestamp, Value::String(text)) => text.parse::<jiff::Timestamp>().is_ok(),
         (Rule::Duration(min, max), Value::String(text)) => {
@@ -49,10 +51,22 @@ fn holds(rule: &Rule, value: &Value) -> bool {
     }
 }
 
+/// Reads base64 as tools write it: in either alphabet, wrapped or not, padded or not.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    let signs = text.trim_end_matches(['=', '\r', '\n', ' ']).bytes();
+    let standard = signs.filter(|sign| !sign.is_ascii_whitespace()).map(|sign| match sign {
+        b'-' => b'+',
+        b'_' => b'/',
+        _ => sign,
+    });
+    STANDARD_NO_PAD.decode(Vec::from_iter(standard)).ok()
+}
+
 fn describe(rule: &Rule) -> String {
     match rule {
         Rule::Signed | Rule::Unsigned => "must be a whole number within 64 bits".into(),
         Rule::Url => "must be an http or https URL".into(),
+        Rule::Base64 => "must be base64".into(),
         Rule::Date => "must be a date such as 2027-01-31".into(),
         Rule::Timestamp => "must be a time such as 2027-01-31T09:30:00Z".into(),
         Rule::Duration(min, max) => {

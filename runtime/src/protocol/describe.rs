@@ -1,7 +1,9 @@
 //! A tool, a resource or a prompt as a list shows it.
 
 use serde_json::{Map, Value, json};
-use toolcast_manifest::{Manifest, Operation, Prompt, Resource, TaskSupport, Tool};
+use toolcast_manifest::{
+    Binding, Handler, Manifest, Operation, Prompt, Resource, TaskSupport, Tool,
+};
 
 use super::Revision;
 
@@ -32,7 +34,11 @@ pub fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
     let has_two_results =
         tool.task != TaskSupport::Forbidden && jobs.is_some_and(|jobs| jobs.result.is_some());
     if let Some(schema) = tool.operation.output_schema.as_ref().filter(|_| !has_two_results) {
-        item["outputSchema"] = output_schema(schema, revision);
+        let binding = match &tool.operation.handler {
+            Handler::Http(binding) => Some(&**binding),
+            _ => None,
+        };
+        item["outputSchema"] = output_schema(schema, binding, revision);
     }
     item["annotations"] = tool.hints();
     if let Some(support) = revision.task_support(tool.task) {
@@ -42,8 +48,11 @@ pub fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
 }
 
 /// Clients validate an error's structured content too, so the schema admits the error shape.
-fn output_schema(success: &Value, revision: Revision) -> Value {
-    let is_wrapped = success["type"] != "object" && revision.wraps_results();
+fn output_schema(success: &Value, binding: Option<&Binding>, revision: Revision) -> Value {
+    let is_wrapped = binding.is_some_and(|binding| binding.always_wraps)
+        || (success["type"] != "object" && revision.wraps_results());
+    let of_binding =
+        binding.map(|it| other_answers(it, is_wrapped && success.get("type").is_none()));
     let mut success = success.clone();
     rebase(&mut success, if is_wrapped { "#/anyOf/0/properties/result" } else { "#/anyOf/0" });
     let mut root: Map<String, Value> = AT_ROOT
@@ -61,8 +70,19 @@ fn output_schema(success: &Value, revision: Revision) -> Value {
         "properties": { "error": { "type": "string" }, "message": { "type": "string" }, "retryable": { "type": "boolean" } },
         "required": ["error", "message", "retryable"],
     });
-    root.insert("anyOf".into(), json!([success, failure]));
+    root.insert("anyOf".into(), [success, failure].into_iter().chain(of_binding).collect());
     root.into()
+}
+
+/// What a binding answers in place of its output: a status alone, or the reply with more beside it.
+/// An untyped output that is an object needs no wrapping, and gets none.
+fn other_answers(binding: &Binding, is_untyped: bool) -> Value {
+    if is_untyped && !binding.always_wraps {
+        return json!({ "type": "object" });
+    }
+    let may_wrap = !binding.reply_headers.is_empty() || binding.next_page.is_some();
+    let marker = if may_wrap && !binding.always_wraps { "result" } else { "omitted" };
+    json!({ "type": "object", "anyOf": [{ "required": ["status"] }, { "required": [marker] }] })
 }
 
 /// Points a raw schema's references to itself at `base`, where it now stands.

@@ -9,7 +9,7 @@ use std::{
 use futures_util::{FutureExt, future::BoxFuture};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, value::RawValue};
-use toolcast_manifest::{Effect, Operation};
+use toolcast_manifest::{Effect, Handler, Operation};
 
 use super::{
     Progress, Reply, Request, Revision, RpcError, blocks, envelope::required, input, mirror, tasks,
@@ -112,9 +112,12 @@ impl ToolResult {
         match outcome {
             Ok(Output::Json(json)) => {
                 // A declared output is wrapped by its schema, so that every value it admits is wrapped alike.
+                // A binding may answer with an object of its own in its place.
                 let is_object = || match &operation.output_schema {
-                    Some(schema) => schema["type"] == "object",
-                    None => json.get().starts_with('{'),
+                    Some(schema) if !matches!(operation.handler, Handler::Http(_)) => {
+                        schema["type"] == "object"
+                    }
+                    _ => json.get().starts_with('{'),
                 };
                 Self::Json { wrapped: revision.wraps_results() && !is_object(), json }
             }

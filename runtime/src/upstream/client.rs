@@ -1,4 +1,4 @@
-//! The pooled HTTP client. It follows no redirect, so a credential cannot leave its origin.
+//! The pooled HTTP client. It follows no redirect and repeats no request by itself.
 
 use std::time::Duration;
 

@@ -12,28 +12,43 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use toolcast_manifest::{Credential, RuntimeCode};
+use toolcast_manifest::{Carrier, Credential, RuntimeCode};
 use url::form_urlencoded;
 
-use super::{MAX_REPLY_BYTES, Upstream, failure};
+use super::{
+    Upstream, failure,
+    request::{Outgoing, push_query},
+    style::percent_encoded,
+};
 use crate::{Call, Error, Result, server::Settings};
 
 /// How long a granted token is kept if its issuer does not say, and at most.
 const USUAL_LIFE_SECS: u64 = 300;
 const MAX_LIFE_SECS: u64 = 86_400;
+const MAX_GRANT_BYTES: usize = 1 << 20;
+/// Redacting a shorter half of `user:password` would garble ordinary words.
+const MIN_SECRET_HALF: usize = 8;
 
 pub enum Proof {
     None,
-    Fixed(Arc<Shown>),
+    /// The variable of an optional credential, which has no value.
+    Unset(String),
+    Fixed(Arc<Shown>, Carrier),
     Client(Box<Client>),
     Exchange,
 }
 
-/// A credential in its header.
+/// A credential, ready for its place in a request.
 pub struct Shown {
-    pub header: HeaderName,
-    pub value: HeaderValue,
-    pub secret: String,
+    form: Form,
+    /// What must not be passed on, if the upstream echoes it.
+    secrets: Vec<String>,
+}
+
+enum Form {
+    Header(HeaderName, HeaderValue),
+    Query { name: String, value: String },
+    Cookie(String),
 }
 
 /// An OAuth client, and the token that it was last granted.
@@ -47,11 +62,12 @@ pub struct Client {
 impl Proof {
     /// An error is the end of a sentence about the upstream.
     pub fn new(credential: &Credential, settings: &Settings) -> Result<Self, String> {
+        let lookup = |env: &str| {
+            let value = (settings.upstreams.credentials)(env);
+            value.map(|secret| secret.trim().to_owned()).filter(|secret| !secret.is_empty())
+        };
         let secret = |env: &str| {
-            let value =
-                (settings.upstreams.credentials)(env).map(|secret| secret.trim().to_owned());
-            value
-                .filter(|secret| !secret.is_empty())
+            lookup(env)
                 .ok_or_else(|| format!("needs a credential; set the environment variable {env}"))
         };
         Ok(match credential {
@@ -62,13 +78,22 @@ impl Proof {
                     "uses `token-exchange`, which needs a server with authentication".into()
                 );
             }
-            Credential::Secret { env, header } => {
-                let shown = Shown::new(header.as_deref(), secret(env)?);
-                Self::Fixed(
-                    shown.map_err(|_| format!("cannot send the value of {env} in a header"))?,
-                )
+            Credential::Secret { env, optional: true, .. }
+            | Credential::Client { env, optional: true, .. }
+                if lookup(env).is_none() =>
+            {
+                Self::Unset(env.clone())
             }
-            Credential::Client { token_url, client_id, env, scope } => {
+            Credential::Secret { env, carrier, .. } => {
+                let secret = secret(env)?;
+                if *carrier == Carrier::Basic && !secret.contains(':') {
+                    return Err(format!("needs {env} to hold `user:password`"));
+                }
+                let shown = Shown::new(carrier, secret)
+                    .map_err(|_| format!("cannot send the value of {env} in a header"))?;
+                Self::Fixed(shown, carrier.clone())
+            }
+            Credential::Client { token_url, client_id, env, scope, .. } => {
                 let encoded = |text: &str| {
                     form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
                 };
@@ -87,18 +112,24 @@ impl Proof {
         })
     }
 
+    /// Where a fixed secret goes.
+    pub fn carrier(&self) -> Option<&Carrier> {
+        if let Self::Fixed(_, carrier) = self { Some(carrier) } else { None }
+    }
+
     pub(super) async fn show(
         &self,
         call: &Call,
         upstream: &Upstream,
     ) -> Result<Option<Arc<Shown>>> {
         match (self, &call.server.0.settings.authenticator) {
-            (Self::Fixed(shown), _) => Ok(Some(shown.clone())),
+            (Self::Fixed(shown, _), _) => Ok(Some(shown.clone())),
             (Self::Client(client), _) => {
                 Box::pin(client.token(upstream, call.server.now())).await.map(Some)
             }
             (Self::Exchange, Some(issuer)) => {
-                Shown::new(None, issuer.exchange(&call.caller, &upstream.url).await?).map(Some)
+                let token = issuer.exchange(&call.caller, &upstream.url).await?;
+                Shown::new(&Carrier::bearer(), token).map(Some)
             }
             _ => Ok(None),
         }
@@ -113,15 +144,67 @@ impl Proof {
 }
 
 impl Shown {
-    /// `secret` alone in `header`, or else as a bearer token.
-    fn new(header: Option<&str>, secret: String) -> Result<Arc<Self>> {
-        let (header, mut value): (HeaderName, HeaderValue) = match header {
-            Some(name) => (name.parse()?, secret.parse()?),
-            None => (header::AUTHORIZATION, format!("Bearer {secret}").parse()?),
+    fn new(carrier: &Carrier, secret: String) -> Result<Arc<Self>> {
+        let mut secrets = vec![secret.clone()];
+        let form = match carrier {
+            Carrier::Header { name, prefix } => {
+                Form::Header(name.parse()?, sensitive(format!("{prefix}{secret}"))?)
+            }
+            Carrier::Basic => {
+                let encoded = BASE64_STANDARD.encode(&secret);
+                let halves = secret.splitn(2, ':').filter(|half| half.len() >= MIN_SECRET_HALF);
+                secrets.extend([&*encoded].into_iter().chain(halves).map(String::from));
+                Form::Header(header::AUTHORIZATION, sensitive(format!("Basic {encoded}"))?)
+            }
+            Carrier::Query(name) => {
+                Form::Query { name: name.clone(), value: percent_encoded(&secret).into() }
+            }
+            Carrier::Cookie(name) => {
+                let cookie = format!("{name}={secret}");
+                sensitive(cookie.clone())?;
+                Form::Cookie(cookie)
+            }
         };
-        value.set_sensitive(true);
-        Ok(Arc::new(Self { header, value, secret }))
+        Ok(Arc::new(Self { form, secrets }))
     }
+
+    pub fn add_to(&self, request: &mut Outgoing) -> Result<()> {
+        match &self.form {
+            Form::Header(name, value) => _ = request.headers.insert(name, value.clone()),
+            Form::Query { name, value } => {
+                // A redirect's target may carry it already.
+                let query = request.url.split_once('?').unwrap_or_default().1;
+                if form_urlencoded::parse(query.as_bytes()).all(|(given, _)| given != **name) {
+                    push_query(&mut request.url, name, value);
+                }
+            }
+            Form::Cookie(cookie) => {
+                let all = match request.headers.get(header::COOKIE) {
+                    Some(others) => format!("{cookie}; {}", others.to_str()?),
+                    None => cookie.clone(),
+                };
+                request.headers.insert(header::COOKIE, sensitive(all)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// `text` without the secret, as it would stand in a JSON string, in a URL or alone.
+    pub fn redact(&self, text: &str) -> String {
+        let spellings = self.secrets.iter().flat_map(|secret| {
+            let quoted = Value::from(secret.as_str()).to_string();
+            let in_form = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            let in_json = quoted[1..quoted.len() - 1].into();
+            [in_json, in_form, percent_encoded(secret).into(), secret.clone()]
+        });
+        spellings.fold(text.into(), |text, spelling: String| text.replace(&spelling, "[redacted]"))
+    }
+}
+
+fn sensitive(text: String) -> Result<HeaderValue> {
+    let mut value = HeaderValue::try_from(text)?;
+    value.set_sensitive(true);
+    Ok(value)
 }
 
 impl Client {
@@ -150,7 +233,7 @@ impl Client {
             .await
             .map_err(|error| failure::unreachable(&error, true))?;
         let status = response.status();
-        let body = Limited::new(response.into_body(), MAX_REPLY_BYTES).collect().await;
+        let body = Limited::new(response.into_body(), MAX_GRANT_BYTES).collect().await;
         let body = body.map_err(|error| failure::unreachable(&*error, true))?.to_bytes();
         let Ok(grant) = serde_json::from_slice::<Grant>(&body) else {
             let code = if status.is_server_error() {
@@ -168,7 +251,7 @@ impl Client {
         // A tenth of its life is left over, for the time that a request is under way.
         let life =
             Duration::from_secs(seconds.unwrap_or(USUAL_LIFE_SECS).min(MAX_LIFE_SECS)) * 9 / 10;
-        let shown = Shown::new(None, grant.access_token)?;
+        let shown = Shown::new(&Carrier::bearer(), grant.access_token)?;
         *granted = Some((shown.clone(), now.checked_add(life)?));
         Ok(shown)
     }

@@ -7,11 +7,11 @@ use serde_json::{Serializer, ser::Formatter};
 
 /// `value` as JSON. A number taken from the JSON text `source` is spelt as it is there, so `1.10`
 /// and a 25-digit id survive. No other number has an exponent.
-pub fn to_json(value: &impl Serialize, source: &str) -> serde_json::Result<Vec<u8>> {
+pub fn to_json(value: &impl Serialize, source: &str) -> serde_json::Result<String> {
     let mut json = Vec::new();
     value
         .serialize(&mut Serializer::with_formatter(&mut json, Spellings { source, known: None }))?;
-    Ok(json)
+    String::from_utf8(json).map_err(serde::ser::Error::custom)
 }
 
 struct Spellings<'s> {

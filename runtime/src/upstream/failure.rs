@@ -5,12 +5,12 @@ use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimeParser};
 use serde_json::Value;
 use toolcast_manifest::RuntimeCode;
 
-use super::reply::media_type;
+use super::{credential::Proof, exchange::Exchange, reply::media_type};
 use crate::Error;
 
 /// How much of an error's body the caller is shown.
 const MAX_BODY: usize = 4096;
-const CAUTION: &str = " It may have taken effect, so check before repeating it.";
+pub const CAUTION: &str = " It may have taken effect, so check before repeating it.";
 
 /// No whole reply came. The cause names addresses, so it is only logged.
 pub fn unreachable(error: &dyn std::error::Error, retryable: bool) -> Error {
@@ -22,16 +22,14 @@ pub fn unreachable(error: &dyn std::error::Error, retryable: bool) -> Error {
         .caused_by(causes.collect::<Vec<_>>().join(": "))
 }
 
-/// The reply was not a success. `secret` is the credential that was sent, which some APIs echo.
-pub fn refused(
-    head: &Parts,
-    body: &[u8],
-    secret: Option<&str>,
-    now: Timestamp,
-    repeats_safely: bool,
-) -> Error {
+/// The reply was not a success.
+pub fn refused(exchange: &Exchange, head: &Parts, body: &[u8]) -> Error {
+    let (now, repeats_safely) = (exchange.call.server.now(), exchange.repeats_safely);
     let status = head.status.as_u16();
-    let answered = format!("The API answered {}.", head.status);
+    let mut answered = format!("The API answered {}.", head.status);
+    if let (401 | 403, Proof::Unset(env)) = (status, &exchange.bound.upstream.proof) {
+        answered += &format!(" The server has no credential for it: its operator must set {env}.");
+    }
     let mut error = match status {
         401 => {
             return Error::of(RuntimeCode::UpstreamUnauthorized, answered).with("status", status);
@@ -41,9 +39,6 @@ pub fn refused(
         408 | 503 => Error::of(RuntimeCode::UpstreamUnavailable, answered),
         500.. if repeats_safely => Error::of(RuntimeCode::UpstreamUnavailable, answered),
         500.. => Error::of(RuntimeCode::UpstreamUnavailable, answered + CAUTION).retryable(false),
-        ..=399 => {
-            Error::of(RuntimeCode::UpstreamRejected, answered + " Redirects are not followed.")
-        }
         _ => Error::of(RuntimeCode::UpstreamRejected, answered),
     };
     error = error.with("status", status);
@@ -51,11 +46,9 @@ pub fn refused(
         error = error.with("resets_at", time);
     }
     // JSON is read and written again first, so that no other spelling of the secret survives.
-    let mut text = serde_json::from_slice::<Value>(body)
+    let text = serde_json::from_slice::<Value>(body)
         .map_or_else(|_| String::from_utf8_lossy(body).into(), |json| json.to_string());
-    for spelling in secret.into_iter().flat_map(spellings) {
-        text = text.replace(&spelling, "[redacted]");
-    }
+    let mut text = exchange.redacted(&text);
     text.truncate(text.floor_char_boundary(MAX_BODY));
     match serde_json::from_str::<Value>(&text) {
         _ if text.trim().is_empty() => error,
@@ -67,14 +60,8 @@ pub fn refused(
     }
 }
 
-/// A secret as it would stand in a JSON string, in a URL and alone.
-fn spellings(secret: &str) -> [String; 3] {
-    let quoted = Value::from(secret).to_string();
-    let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-    [quoted[1..quoted.len() - 1].into(), in_url, secret.into()]
-}
-
-fn resets_at(head: &Parts, now: Timestamp) -> Option<Timestamp> {
+/// The time that `Retry-After` names.
+pub fn resets_at(head: &Parts, now: Timestamp) -> Option<Timestamp> {
     let value = head.headers.get(header::RETRY_AFTER)?.to_str().ok()?;
     match value.parse() {
         Ok(seconds) => Timestamp::from_second(now.as_second())

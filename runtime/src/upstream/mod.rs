@@ -1,24 +1,35 @@
 //! The interpreter of HTTP bindings.
 
+mod body;
 mod client;
 mod credential;
+mod cut;
 mod digits;
+mod envelope;
+mod exchange;
 mod failure;
+mod paging;
+mod redirect;
 mod reply;
 mod request;
+mod style;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::header::{self, HeaderValue};
-use serde_json::Value;
-use toolcast_manifest::{Binding, Manifest, Operation, RuntimeCode};
+use hyper::header::HeaderValue;
+use toolcast_manifest::{Binding, Credential, Manifest, NextPage, Operation};
 
 use credential::Proof;
+use paging::Paging;
 
-use crate::{Call, Error, Result, SetupError, arguments::Checker, product::Output, server};
+use crate::{SetupError, arguments::Checker, server};
 
-const MAX_REPLY_BYTES: usize = 1 << 20;
+const MAX_REPLY_BYTES: usize = 16 << 20;
+const USUAL_ACCEPT: &str = "application/json, */*;q=0.5";
 
 /// What the operator says about upstreams.
 pub struct Settings {
@@ -41,6 +52,14 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    fn url_of(&self, upstream: &toolcast_manifest::Upstream) -> Option<String> {
+        let Some(chosen) = &self.url else { return upstream.url.clone() };
+        let has_path = chosen.splitn(4, '/').count() == 4;
+        Some(chosen.clone() + upstream.base_path.as_deref().filter(|_| !has_path).unwrap_or(""))
+    }
+}
+
 /// Each product's upstream, by the product's name.
 pub struct Upstreams(HashMap<String, Arc<Upstream>>);
 
@@ -55,7 +74,12 @@ struct Upstream {
 pub struct Bound {
     upstream: Arc<Upstream>,
     binding: Binding,
+    accept: HeaderValue,
+    timeout: Duration,
     select: Option<jmespath::Expression<'static>>,
+    /// Finds the next-page marker in a reply.
+    marker: Option<jmespath::Expression<'static>>,
+    paging: Paging,
     output: Option<Checker>,
 }
 
@@ -67,91 +91,57 @@ impl Upstreams {
                 .iter()
                 .filter_map(|product| Some((&product.name, product.upstream.as_ref()?)))
         };
-        let url_of =
-            |declared: &String| settings.upstreams.url.as_ref().unwrap_or(declared).clone();
         let needs_tls = declared().any(|(_, upstream)| {
-            url_of(&upstream.url).starts_with("https:")
-                || matches!(upstream.credential, toolcast_manifest::Credential::Client { .. })
+            settings.upstreams.url_of(upstream).is_some_and(|url| url.starts_with("https:"))
+                || matches!(upstream.credential, Credential::Client { .. })
         });
         let client = client::new(needs_tls, &settings.upstreams.extra_ca)?;
         let user_agent =
             format!("{}-mcp toolcast/{}", manifest.server.name, env!("CARGO_PKG_VERSION"));
         let user_agent: HeaderValue =
             user_agent.parse().map_err(|_| SetupError("the server's name is not ASCII".into()))?;
-        let upstreams = declared().map(|(product, upstream)| {
-            let proof = Proof::new(&upstream.credential, settings)
-                .map_err(|why| SetupError(format!("the upstream of `{product}` {why}")))?;
-            let upstream = Upstream {
-                client: client.clone(),
-                url: url_of(&upstream.url),
-                user_agent: user_agent.clone(),
-                proof,
-            };
-            Ok((product.clone(), Arc::new(upstream)))
-        });
-        upstreams.collect::<Result<_, _>>().map(Self)
+        let (mut upstreams, mut unset) = (HashMap::new(), BTreeSet::new());
+        for (product, upstream) in declared() {
+            let fault = |why: &str| SetupError(format!("the upstream of `{product}` {why}"));
+            let url = settings.upstreams.url_of(upstream);
+            let url = url.ok_or_else(|| fault("has no `url`; give one with --upstream-url"))?;
+            let proof = Proof::new(&upstream.credential, settings).map_err(|why| fault(&why))?;
+            if let Proof::Unset(env) = &proof
+                && unset.insert(env.clone())
+            {
+                tracing::warn!("{env} is not set, so requests to the API carry no credential");
+            }
+            let (client, user_agent) = (client.clone(), user_agent.clone());
+            upstreams
+                .insert(product.clone(), Arc::new(Upstream { client, url, user_agent, proof }));
+        }
+        Ok(Self(upstreams))
     }
 
     pub fn bind(&self, operation: &Operation, binding: &Binding) -> Result<Bound, SetupError> {
         let fault = |why: &str| SetupError(format!("`{}` {why}", operation.name));
-        let select = binding.select.as_deref().map(jmespath::compile).transpose();
+        let compiled = |expression: Option<&String>| {
+            let compiled = expression.map(|text| jmespath::compile(text)).transpose();
+            compiled.map_err(|_| fault("has an invalid `select`"))
+        };
+        let marker = match &binding.next_page {
+            Some(NextPage::Select { expression, .. }) => Some(expression),
+            _ => None,
+        };
+        let accept = match &binding.accept {
+            Some(accept) => accept.parse().map_err(|_| fault("has an invalid `accept`"))?,
+            None => HeaderValue::from_static(USUAL_ACCEPT),
+        };
+        let upstream = self.0.get(&operation.product).ok_or_else(|| fault("has no upstream"))?;
         Ok(Bound {
-            upstream: self
-                .0
-                .get(&operation.product)
-                .ok_or_else(|| fault("has no upstream"))?
-                .clone(),
+            upstream: upstream.clone(),
             binding: binding.clone(),
-            select: select.map_err(|_| fault("has an invalid `select`"))?,
+            accept,
+            timeout: operation.timeout.into(),
+            select: compiled(binding.select.as_ref())?,
+            marker: compiled(marker)?,
+            paging: Paging::new(operation, binding),
             output: operation.output_schema.clone().map(Checker::new),
         })
-    }
-}
-
-impl Bound {
-    /// Sends the request that `arguments` make. Nothing of the caller's own request goes with it.
-    pub async fn call(
-        &self,
-        call: &Call,
-        arguments: Value,
-        repeats_safely: bool,
-    ) -> Result<Output> {
-        let upstream = &*self.upstream;
-        let mut request = request::build(&upstream.url, &self.binding, arguments)?;
-        request.headers_mut().insert(header::USER_AGENT, upstream.user_agent.clone());
-        let shown = upstream.proof.show(call, upstream).await?;
-        if let Some(shown) = &shown {
-            request.headers_mut().insert(&shown.header, shown.value.clone());
-        }
-        let secret = shown.as_ref().map(|shown| shown.secret.as_str());
-        let response = upstream.client.request(request).await.map_err(|error| {
-            // A request that never left cannot have had an effect.
-            let retryable = repeats_safely || error.is_connect();
-            failure::unreachable(&error, retryable)
-        })?;
-        let (head, body) = response.into_parts();
-        if head.status == hyper::StatusCode::UNAUTHORIZED {
-            upstream.proof.forget().await;
-        }
-        let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map(|body| body.to_bytes());
-        match body {
-            _ if !head.status.is_success() => Err(failure::refused(
-                &head,
-                &body.unwrap_or_default(),
-                secret,
-                call.server.now(),
-                repeats_safely,
-            )),
-            Ok(body) => reply::shape(self, &head, body),
-            Err(error) if error.is::<LengthLimitError>() => {
-                let message = format!(
-                    "The API accepted the request, but its reply is over {} MiB.",
-                    MAX_REPLY_BYTES >> 20
-                );
-                Err(Error::of(RuntimeCode::ResultTooLarge, message)
-                    .with("status", head.status.as_u16()))
-            }
-            Err(error) => Err(failure::unreachable(&*error, repeats_safely)),
-        }
     }
 }

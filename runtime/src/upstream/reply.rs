@@ -3,36 +3,130 @@
 use bytes::Bytes;
 use hyper::{header, http::response::Parts};
 use serde::Serialize;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 use toolcast_manifest::RuntimeCode;
 
-use super::{Bound, digits};
+use super::{
+    cut::{Cut, Unit},
+    digits,
+    envelope::Envelope,
+    exchange::Exchange,
+};
 use crate::{
     Block, Error, Result,
     arguments::{Checker, Source},
     product::Output,
 };
 
-pub fn shape(bound: &Bound, head: &Parts, body: Bytes) -> Result<Output> {
-    let media_type = media_type(head);
-    let expects_json = bound.select.is_some() || bound.output.is_some();
-    let mut json = if body.is_empty() {
-        serde_json::value::to_raw_value(&json!({ "status": head.status.as_u16() }))?
-    } else if expects_json || media_type == "application/json" || media_type.ends_with("+json") {
-        on_one_line(&body).ok_or_else(|| invalid("is not JSON"))?
-    } else {
-        return Ok(Output::Content(vec![block(&media_type, body.into())]));
-    };
-    if let Some(select) = bound.select.as_ref().filter(|_| !body.is_empty()) {
-        let data = jmespath::Variable::from_json(json.get())
-            .map_err(|_| invalid("is nested too deeply"))?;
-        let selected =
-            select.search(data).map_err(|_| invalid("does not fit the tool's `select`"))?;
-        json = rewritten(&selected, &json)?;
+/// Room for the note that follows text that was cut.
+const NOTE_BYTES: usize = 512;
+
+pub struct Reply<'a> {
+    pub exchange: &'a Exchange<'a>,
+    pub head: &'a Parts,
+}
+
+/// Why a reply cannot be used, as the end of a sentence.
+type Unfit = String;
+
+impl Reply<'_> {
+    pub fn result(&self, body: Bytes) -> Result<Output> {
+        let (bound, media_type) = (self.exchange.bound, media_type(self.head));
+        if body.is_empty() {
+            return self.status_alone(Envelope::new(self, None));
+        }
+        let is_json = media_type == "application/json" || media_type.ends_with("+json");
+        let is_saved = || self.file_disposition().is_some_and(|it| it.starts_with("attachment"));
+        let expects_json = bound.select.is_some() || bound.output.is_some();
+        if !expects_json && (!is_json || is_saved()) {
+            return Ok(self.content(&media_type, body.into()));
+        }
+        let (json, marker) = match self.selected(&body) {
+            Ok(selected) => selected,
+            Err(why) => return self.status_alone(self.excused(Envelope::new(self, None), &why)?),
+        };
+        let mut envelope = Envelope::new(self, marker.as_ref());
+        let json = match bound.output.as_ref().map_or(Ok(None), |output| fit(&json, output)) {
+            Ok(fitted) => fitted.unwrap_or(json),
+            Err(why) => {
+                envelope = self.excused(envelope, &why)?;
+                json
+            }
+        };
+        envelope.around(json).map(Output::Json)
     }
-    match &bound.output {
-        Some(output) => fit(json, output),
-        None => Ok(Output::Json(json)),
+
+    /// The bytes beyond which the result is cut. A resource is a file, and is read whole.
+    pub fn limit(&self) -> usize {
+        let is_resource = self.exchange.call.method == "resources/read";
+        self.exchange.bound.binding.max_result.filter(|_| !is_resource).unwrap_or(usize::MAX)
+    }
+
+    fn status_alone(&self, mut envelope: Envelope) -> Result<Output> {
+        envelope.facts.shift_insert(0, "status".into(), self.head.status.as_u16().into());
+        Ok(Output::Json(to_raw_value(&envelope.beside(&[]))?))
+    }
+
+    /// An unusable reply fails a read. A write has been made, and an error would invite another.
+    fn excused<'e>(&self, mut envelope: Envelope<'e>, why: &str) -> Result<Envelope<'e>> {
+        let message = format!("The API accepted the request, but its reply {why}.");
+        if self.exchange.bound.binding.method.is_safe() {
+            return Err(Error::of(RuntimeCode::UpstreamInvalidReply, message));
+        }
+        envelope.facts.insert("status".into(), self.head.status.as_u16().into());
+        envelope.facts.insert("note".into(), message.into());
+        Ok(envelope)
+    }
+
+    /// The reply after `select`, and its next-page marker.
+    fn selected(&self, body: &[u8]) -> Result<(Box<RawValue>, Option<Value>), Unfit> {
+        let bound = self.exchange.bound;
+        let json = on_one_line(body).ok_or("is not JSON")?;
+        if bound.select.is_none() && bound.marker.is_none() {
+            return Ok((json, None));
+        }
+        let data = jmespath::Variable::from_json(json.get()).map_err(|_| "is nested too deeply")?;
+        let data = jmespath::Rcvar::new(data);
+        let search = |expression: &jmespath::Expression| {
+            let mut context =
+                jmespath::Context::new(expression.as_str(), &jmespath::DEFAULT_RUNTIME);
+            jmespath::interpret(&data, expression.as_ast(), &mut context)
+        };
+        let marker = bound.marker.as_ref().and_then(|marker| search(marker).ok());
+        let marker = marker.and_then(|found| serde_json::to_value(found).ok());
+        let Some(select) = &bound.select else { return Ok((json, marker)) };
+        let selected = search(select).map_err(|_| "does not fit the tool's `select`")?;
+        Ok((rewritten(&selected, &json)?, marker))
+    }
+
+    /// The `Content-Disposition` in lower case, if it names a file.
+    fn file_disposition(&self) -> Option<String> {
+        let value = self.head.headers.get(header::CONTENT_DISPOSITION)?.as_bytes();
+        Some(String::from_utf8_lossy(value).to_lowercase()).filter(|it| it.contains("filename"))
+    }
+
+    fn content(&self, media_type: &str, bytes: Vec<u8>) -> Output {
+        let (mut cuts, limit) = (Vec::new(), self.limit());
+        let block = match block(media_type, bytes) {
+            // A download is never cut. As bytes, it stays out of a model's context.
+            Block::Text(text) if text.len() > limit && self.file_disposition().is_some() => {
+                Block::bytes(media_type, text)
+            }
+            Block::Text(mut text) if text.len() > limit => {
+                let (total, end) = (text.len(), limit.saturating_sub(NOTE_BYTES));
+                text.truncate(text.floor_char_boundary(end));
+                let (path, kept) = ("text".into(), text.len());
+                cuts.push(Cut { path, unit: Unit::Bytes, kept, total, is_page: false });
+                Block::Text(text)
+            }
+            block => block,
+        };
+        let beside = Envelope::new(self, None).beside(&cuts);
+        let note = (!beside.is_empty()).then(|| Block::Text(Value::from(beside).to_string()));
+        Output::Content([block].into_iter().chain(note).collect())
     }
 }
 
@@ -56,13 +150,11 @@ fn on_one_line(body: &[u8]) -> Option<Box<RawValue>> {
 }
 
 fn block(media_type: &str, bytes: Vec<u8>) -> Block {
+    const TEXTUAL: [&str; 7] = ["xml", "yaml", "json", "javascript", "sql", "diff", "patch"];
     match media_type.split_once('/').unwrap_or_default() {
         ("image", subtype) if !subtype.ends_with("xml") => Block::image(media_type, bytes),
         ("audio", _) => Block::audio(media_type, bytes),
-        (kind, subtype)
-            if kind == "text"
-                || ["xml", "yaml", "ndjson"].iter().any(|end| subtype.ends_with(end)) =>
-        {
+        (kind, subtype) if kind == "text" || TEXTUAL.iter().any(|end| subtype.ends_with(end)) => {
             String::from_utf8(bytes).map_or_else(
                 |not_text| Block::bytes(media_type, not_text.into_bytes()),
                 Block::Text,
@@ -72,27 +164,19 @@ fn block(media_type: &str, bytes: Vec<u8>) -> Block {
     }
 }
 
-/// Clients throw on a result that breaks the published schema, so one is never sent.
-fn fit(json: Box<RawValue>, output: &Checker) -> Result<Output> {
-    let value: Value =
-        serde_json::from_str(json.get()).map_err(|_| invalid("is nested too deeply"))?;
+/// Clients throw on a result that breaks the published schema. Returns `json` mended, if it needs it.
+fn fit(json: &RawValue, output: &Checker) -> Result<Option<Box<RawValue>>, Unfit> {
+    let value: Value = serde_json::from_str(json.get()).map_err(|_| "is nested too deeply")?;
     if output.admits(&value) {
-        return Ok(Output::Json(json));
+        return Ok(None);
     }
     let fitted = output.accept(value, Source::Json).map_err(|error| {
-        let faults = error.message().trim_end_matches('.');
-        invalid(&format!("does not fit the tool's output: {faults}"))
+        format!("does not fit the tool's output: {}", error.message().trim_end_matches('.'))
     })?;
-    rewritten(&fitted, &json).map(Output::Json)
+    rewritten(&fitted, json).map(Some)
 }
 
-fn rewritten(value: &impl Serialize, source: &RawValue) -> Result<Box<RawValue>> {
-    Ok(serde_json::from_slice(&digits::to_json(value, source.get())?)?)
-}
-
-fn invalid(why: &str) -> Error {
-    Error::of(
-        RuntimeCode::UpstreamInvalidReply,
-        format!("The API accepted the request, but its reply {why}."),
-    )
+fn rewritten(value: &impl Serialize, source: &RawValue) -> Result<Box<RawValue>, Unfit> {
+    let json = digits::to_json(value, source.get()).and_then(RawValue::from_string);
+    json.map_err(|error| format!("cannot be written again: {error}"))
 }

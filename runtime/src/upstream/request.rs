@@ -1,123 +1,191 @@
-//! Arguments as a request. Each value is encoded for its place, so it can never become structure.
+//! Arguments as a request.
 
 use std::borrow::Cow;
 
 use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{
-    Request,
+    HeaderMap, Request,
     header::{self, HeaderName, HeaderValue},
 };
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-use toolcast_manifest::{Binding, Body, Method, Part, Template};
+use toolcast_manifest::{Binding, Carrier, Claim, Method, Parameter, Part, Source, Style};
 
-use super::digits;
-use crate::{Result, arguments::invalid_field};
+use super::{
+    Bound, body,
+    style::{Given, Pairs, percent_encoded},
+};
+use crate::{Caller, Result, arguments::invalid_field};
 
-/// Everything but RFC 3986's unreserved characters.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// A request that has no credential yet.
+pub struct Outgoing {
+    pub method: hyper::Method,
+    pub url: String,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
 
-pub fn build(base: &str, binding: &Binding, mut arguments: Value) -> Result<Request<Full<Bytes>>> {
-    let mut request = Request::default();
-    *request.method_mut() = match binding.method {
+/// What one call's request is made from.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub binding: &'a Binding,
+    pub arguments: &'a Value,
+    pub caller: &'a Caller,
+}
+
+pub fn build(bound: &Bound, inputs: Inputs) -> Result<Outgoing> {
+    let (binding, upstream) = (inputs.binding, &*bound.upstream);
+    let mut headers = HeaderMap::new();
+    headers.insert(header::ACCEPT, bound.accept.clone());
+    headers.insert(header::USER_AGENT, upstream.user_agent.clone());
+    for given in inputs.given(&binding.headers) {
+        if let Some(text) = given.header()? {
+            let value = text.parse().map_err(|_| given.refuse("must not hold control characters"));
+            headers.insert(given.name.parse::<HeaderName>()?, value?);
+        }
+    }
+    let carrier = upstream.proof.carrier();
+    if let Some(cookies) = cookies(inputs, carrier)? {
+        headers.insert(header::COOKIE, cookies);
+    }
+    let mut bytes = Bytes::new();
+    if let Some((media_type, content)) = body::write(inputs)? {
+        headers.insert(header::CONTENT_TYPE, media_type);
+        bytes = content.into();
+    }
+    if bytes.is_empty() && binding.method.expects_body() {
+        // Some servers answer 411 to these methods without it.
+        headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
+    }
+    let url = url(&upstream.url, inputs, carrier)?;
+    Ok(Outgoing { method: method(binding.method), url, headers, body: bytes })
+}
+
+fn method(method: Method) -> hyper::Method {
+    match method {
         Method::Get => hyper::Method::GET,
+        Method::Head => hyper::Method::HEAD,
+        Method::Options => hyper::Method::OPTIONS,
         Method::Post => hyper::Method::POST,
         Method::Put => hyper::Method::PUT,
         Method::Patch => hyper::Method::PATCH,
         Method::Delete => hyper::Method::DELETE,
-    };
-    let url = url(base, &binding.target, &arguments)?;
-    *request.uri_mut() =
-        url.try_into().map_err(|_| invalid_field("", "makes a URL that is too long"))?;
-    let headers = request.headers_mut();
-    headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, */*;q=0.5"));
-    for (name, field) in &binding.headers {
-        let values: Vec<Cow<str>> = items(&arguments[field]).map(text).collect();
-        if !values.is_empty() {
-            let value = values
-                .join(",")
-                .parse()
-                .map_err(|_| invalid_field(field, "must not hold control characters"))?;
-            headers.insert(name.parse::<HeaderName>()?, value);
-        }
     }
-    let body = match (&binding.body, arguments.as_object_mut()) {
-        (Body::Field(name), _) => arguments.get(name),
-        (Body::Rest, Some(members)) => {
-            let in_header = |name: &str| binding.headers.iter().any(|(_, field)| field == name);
-            members.retain(|name, _| {
-                !in_header(name) && !binding.target.variables().any(|variable| variable == name)
-            });
-            Some(&arguments)
-        }
-        _ => None,
-    };
-    if let Some(body) = body {
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        *request.body_mut() = digits::to_json(body, "")?.into();
-    } else if matches!(binding.method, Method::Post | Method::Put | Method::Patch) {
-        // Some servers answer 411 to these methods without it.
-        headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
-    }
-    Ok(request)
 }
 
-fn url(base: &str, target: &Template, arguments: &Value) -> Result<String> {
+fn url(base: &str, inputs: Inputs, carrier: Option<&Carrier>) -> Result<String> {
+    let binding = inputs.binding;
     let mut url = String::with_capacity(base.len() + 128) + base;
-    for part in &target.path {
-        match part {
-            Part::Text(fixed) => url += fixed,
-            Part::Segment(field) => push_segment(&mut url, field, &text(&arguments[field]))?,
-            Part::Segments(field) => {
-                for (index, segment) in text(&arguments[field]).split('/').enumerate() {
-                    url += if index == 0 { "" } else { "/" };
-                    push_segment(&mut url, field, segment)?;
-                }
-            }
+    let mut variables = binding.path.iter();
+    for part in &binding.target.path {
+        if let Part::Text(fixed) = part {
+            url += fixed;
+        } else if let Some(variable) = variables.next() {
+            let absent = || invalid_field(variable.field().unwrap_or_default(), "is required");
+            let given = inputs.value_of(variable).ok_or_else(absent)?;
+            given.push_to_path(&mut url, matches!(part, Part::Segments(_)))?;
         }
     }
-    let mut separator = if url.contains('?') { '&' } else { '?' };
-    for field in &target.query {
-        for value in items(&arguments[field]) {
-            url.push(std::mem::replace(&mut separator, '&'));
-            url.extend(utf8_percent_encode(field, RESERVED));
-            url.push('=');
-            url.extend(utf8_percent_encode(&text(value), RESERVED));
-        }
+    let is_reserved = |name: &str| {
+        let fixed = binding.target.path.last().and_then(|part| match part {
+            Part::Text(text) => Some(text.split_once('?')?.1),
+            _ => None,
+        });
+        let mut fixed = url::form_urlencoded::parse(fixed.unwrap_or_default().as_bytes());
+        is_hidden(&binding.query, name)
+            || fixed.any(|(fixed, _)| overrides(name, &fixed))
+            || matches!(carrier, Some(Carrier::Query(secret)) if overrides(name, secret))
+    };
+    let emit = &mut |name: &str, value: &str| push_query(&mut url, name, value);
+    let mut pairs = Pairs { escape: percent_encoded, is_reserved: &is_reserved, emit };
+    inputs.given(&binding.query).try_for_each(|given| pairs.add(&given, Style::Repeat))?;
+    for other in inputs.others().filter(|_| binding.members().is_none()) {
+        other.check_name(other.name, &is_reserved)?;
+        pairs.add(&other, Style::Repeat)?;
     }
     Ok(url)
 }
 
-/// Servers resolve dot segments and merge empty ones, which would change the route.
-fn push_segment(url: &mut String, field: &str, segment: &str) -> Result<()> {
-    // Some decode `%2F` before they resolve, so a dot segment is refused behind a slash as well.
-    if segment.is_empty() || segment.split(['/', '\\']).any(|piece| piece == "." || piece == "..") {
-        return Err(invalid_field(
-            field,
-            "must not be empty, or have `.` or `..` as a part of its path",
-        ));
+/// Appends a parameter whose value is already escaped.
+pub fn push_query(url: &mut String, name: &str, value: &str) {
+    url.push(if url.contains('?') { '&' } else { '?' });
+    url.extend([&*percent_encoded(name), "=", value]);
+}
+
+fn cookies(inputs: Inputs, carrier: Option<&Carrier>) -> Result<Option<HeaderValue>> {
+    let declared = &inputs.binding.cookies;
+    let is_reserved = |name: &str| {
+        is_hidden(declared, name)
+            || matches!(carrier, Some(Carrier::Cookie(secret)) if overrides(name, secret))
+    };
+    let mut cookies = Vec::new();
+    let emit = &mut |name: &str, value: &str| {
+        cookies.push(format!("{}={value}", percent_encoded(name)));
+    };
+    let mut pairs = Pairs { escape: percent_encoded, is_reserved: &is_reserved, emit };
+    inputs.given(declared).try_for_each(|given| pairs.add(&given, Style::Repeat))?;
+    Ok((!cookies.is_empty()).then(|| cookies.join("; ").parse()).transpose()?)
+}
+
+/// Whether a server could read `name` as one of the `parameters` that no argument fills.
+pub fn is_hidden(parameters: &[Parameter], name: &str) -> bool {
+    parameters.iter().any(|it| it.field().is_none() && overrides(name, &it.name))
+}
+
+/// Some servers ignore case, and some read `a[]` as `a`.
+fn overrides(name: &str, reserved: &str) -> bool {
+    name.split_at_checked(reserved.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(reserved) && (rest.is_empty() || rest.starts_with('['))
+    })
+}
+
+impl<'a> Inputs<'a> {
+    /// Each of `parameters` that has a value.
+    pub fn given(self, parameters: &'a [Parameter]) -> impl Iterator<Item = Given<'a>> {
+        parameters.iter().filter_map(move |parameter| self.value_of(parameter))
     }
-    url.extend(utf8_percent_encode(segment, RESERVED));
-    Ok(())
-}
 
-/// A list's items, or any other value alone. Null is no value.
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
-        .iter()
-        .filter(|item| !item.is_null())
-}
+    /// The arguments of an open input that no parameter names.
+    pub fn others(self) -> impl Iterator<Item = Given<'a>> {
+        let all = self.arguments.as_object().filter(|_| self.binding.sends_others);
+        let others = all.into_iter().flatten().filter(move |(name, _)| !self.binding.places(name));
+        others.map(|(name, value)| plain(name, name, value))
+    }
 
-fn text(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::String(text) => text.into(),
-        // Rust prints a float in full, where JSON would use an exponent.
-        Value::Number(number) if number.is_f64() => {
-            number.as_f64().unwrap_or_default().to_string().into()
+    fn value_of(self, parameter: &'a Parameter) -> Option<Given<'a>> {
+        let value = match &parameter.source {
+            Source::Field(name) => Cow::Borrowed(self.arguments.get(name)?),
+            Source::Value(constant) => Cow::Borrowed(constant),
+            Source::Caller(claim) => Cow::Owned(Value::String(self.claim(*claim).into())),
+        };
+        let Parameter { name, style, explode, .. } = parameter;
+        let field = parameter.field().unwrap_or_default();
+        Some(Given { name, field, value, style: *style, explode: *explode })
+    }
+
+    fn claim(self, claim: Claim) -> &'a str {
+        match claim {
+            Claim::Subject => &self.caller.subject,
+            Claim::Organisation => &self.caller.organisation.id,
+            Claim::OrganisationName => &self.caller.organisation.name,
+            Claim::Client => &self.caller.client,
+            Claim::Connection => &self.caller.connection,
         }
-        other => other.to_string().into(),
+    }
+}
+
+/// A value from the argument `field`, in the style that is usual in its place.
+pub fn plain<'a>(name: &'a str, field: &'a str, value: &'a Value) -> Given<'a> {
+    Given { name, field, value: Cow::Borrowed(value), style: None, explode: false }
+}
+
+impl Outgoing {
+    pub fn finish(self) -> Result<Request<Full<Bytes>>> {
+        let mut request = Request::new(self.body.into());
+        *request.uri_mut() =
+            self.url.try_into().map_err(|_| invalid_field("", "makes a URL that is too long"))?;
+        *request.method_mut() = self.method;
+        *request.headers_mut() = self.headers;
+        Ok(request)
     }
 }

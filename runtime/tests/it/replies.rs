@@ -10,7 +10,7 @@ use crate::{harness::skip_time, recorder::Recorder};
 
 const TOOLS: &str = "
 tools:
-  get: { description: It., http: GET /it, timeout: 20s }
+  get: { description: It., http: GET /it, timeout: 20s, retries: 0 }
   post: { description: It., http: POST /it }
   pick: { description: It., http: GET /it, select: 'items[?n > `0`].n' }
   typed: { description: It., http: GET /it, output: { n: number, note?: string } }";
@@ -73,7 +73,7 @@ async fn a_reply_that_is_not_json_becomes_the_block_for_its_type() {
 #[tokio::test]
 async fn an_empty_reply_is_its_status() {
     let (upstream, running) = Recorder::behind(TOOLS).await;
-    for (tool, status) in [("post", 204), ("post", 202), ("pick", 204)] {
+    for (tool, status) in [("post", 204), ("post", 202), ("pick", 204), ("typed", 204)] {
         upstream.reply_json(status, "");
         assert_eq!(
             running.client().call(tool, json!({})).await.output(),
@@ -102,14 +102,14 @@ async fn a_reply_that_cannot_be_used_says_that_the_request_was_accepted() {
 }
 
 #[tokio::test]
-async fn a_reply_is_read_up_to_one_mebibyte() {
+async fn a_reply_is_read_up_to_sixteen_mebibytes() {
     let (upstream, running) = Recorder::behind(TOOLS).await;
     let text = [("content-type", "text/plain")];
-    upstream.reply(200, &text, "a".repeat(1 << 20));
+    upstream.reply(200, &text, "a".repeat(16 << 20));
     let result = running.client().call("get", json!({})).await.result();
-    assert_eq!(result["content"][0]["text"].as_str().map(str::len), Some(1 << 20));
+    assert!(result["content"][1]["text"].as_str().unwrap().contains(r#""total":16777216"#));
     let endless = stream::repeat_with(|| io::Result::Ok(vec![b'a'; 1 << 16]));
-    for body in [Body::from("a".repeat((1 << 20) + 1)), Body::from_stream(endless)] {
+    for body in [Body::from("a".repeat((16 << 20) + 1)), Body::from_stream(endless)] {
         upstream.reply(200, &text, body);
         assert_eq!(
             running.client().call("get", json!({})).await.failure()["error"],
@@ -147,7 +147,7 @@ async fn a_broken_reply_is_retryable_only_if_the_call_is_safe_to_repeat() {
 }
 
 #[tokio::test]
-async fn each_status_has_its_code_and_nothing_is_followed_or_retried() {
+async fn each_status_has_its_code() {
     let (mut upstream, running) = Recorder::behind(TOOLS).await;
     for (tool, status, code, retryable) in [
         ("get", 302, "upstream_rejected", false),
@@ -160,7 +160,7 @@ async fn each_status_has_its_code_and_nothing_is_followed_or_retried() {
         ("post", 500, "upstream_unavailable", false),
         ("post", 503, "upstream_unavailable", true),
     ] {
-        upstream.reply(status, &[("location", "/elsewhere")], "");
+        upstream.reply(status, &[], "");
         let failure = running.client().call(tool, json!({})).await.failure();
         assert_eq!(
             json!([failure["status"], failure["error"], failure["retryable"]]),

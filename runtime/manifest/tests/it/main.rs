@@ -68,10 +68,7 @@ fn a_template_is_unambiguous() {
     let accepted = ["shop://terms", "/a/{id}.{format}", "/files/{+path}/raw{?a,b.c}"];
     check::<Template>(
         &accepted.map(|text| (text, text)),
-        &[
-            "/{", "/}", "/{}", "/{a}{b}", "/{?a}/b", "/{?}", "/{a,b}", "/{#a}", "/{.a}", "/a b",
-            "/é",
-        ],
+        &["/{", "/}", "/{}", "/{?a}/b", "/{?}", "/{a,b}", "/{#a}", "/{.a}", "/a b", "/é"],
     );
 }
 

@@ -1,5 +1,7 @@
 //! Types as JSON Schema.
 
+mod sharing;
+
 use std::{cell::Cell, collections::BTreeSet};
 
 use jsonschema::{PatternOptions, ValidationError, Validator};
@@ -8,6 +10,8 @@ use toolcast_manifest::{
     Duration,
     keyword::{self, Rule},
 };
+
+pub use sharing::sizes;
 
 use crate::{
     diagnostic::Span,
@@ -45,7 +49,8 @@ pub enum Fault {
 /// The schema of `ty`, whose size is added to `total`.
 pub fn of(ty: &Type, view: View, named: &NamedTypes, total: &Cell<usize>) -> Result<Value, Fault> {
     let (referred, undefined) = Default::default();
-    let mut writer = Writer { view, named, total, types: 0, referred, undefined };
+    let repeated = sharing::repeated(ty, named);
+    let mut writer = Writer { view, named, total, types: 0, repeated, referred, undefined };
     let mut root = writer.schema(ty, 0)?;
     let mut definitions = Map::new();
     while let Some(name) = writer.undefined.pop_first() {
@@ -70,34 +75,54 @@ struct Writer<'t> {
     named: &'t NamedTypes,
     total: &'t Cell<usize>,
     types: usize,
-    /// The recursive types that have a `$ref`, and those among them that `$defs` still lacks.
+    /// The types that are referred to although they are not recursive.
+    repeated: BTreeSet<&'t str>,
+    /// The types that have a `$ref`, and those among them that `$defs` still lacks.
     referred: BTreeSet<&'t str>,
     undefined: BTreeSet<&'t str>,
 }
 
 impl<'t> Writer<'t> {
     fn schema(&mut self, ty: &'t Type, depth: usize) -> Result<Value, Fault> {
-        let (target, description) = (self.named.target(ty), self.named.description(ty));
         self.types += 1;
         if self.types > MAX_TYPES || depth > MAX_DEPTH {
             return Err(Fault::TooLarge);
         }
-        self.count(TYPE_BYTES + description.map_or(0, str::len) + text_bytes(&target.kind))?;
-        let mut names = self.named.follow(ty).filter_map(Type::name);
-        let mut schema = match (names.find(|name| self.named.recursive.contains(*name)), target) {
-            (Some(name), _) if depth > 0 => self.reference(name),
-            (_, Type { kind: Kind::Raw(raw), span, .. }) if depth > 0 && refers_to_root(raw) => {
-                return Err(Fault::NestedReference(*span));
-            }
-            _ => self.kind(&target.kind, depth)?,
+        let is_defined = |name: &&str| {
+            depth > 0 && (self.named.recursive.contains(*name) || self.repeated.contains(name))
         };
-        if ty.nullable {
-            schema = json!({ "anyOf": [schema, { "type": "null" }] });
+        let defined = self.named.follow(ty).filter_map(Type::name).find(is_defined);
+        // A definition has its own description, so a reference does not repeat it.
+        let (target, description) = match defined {
+            Some(_) => (ty, ty.description.as_deref()),
+            None => (self.named.target(ty), self.named.description(ty)),
+        };
+        self.count(TYPE_BYTES + description.map_or(0, str::len) + text_bytes(&target.kind))?;
+        let mut schema = match (defined, &target.kind) {
+            (Some(name), _) => self.reference(name),
+            (_, Kind::Raw(raw)) if depth > 0 && refers_to_root(raw) => {
+                return Err(Fault::NestedReference(target.span));
+            }
+            (_, kind) => self.kind(kind, depth)?,
+        };
+        if self.view == View::Checked && !target.values.is_empty() {
+            schema["enum"] = json!(target.values);
         }
-        let notes = self.notes(&target.kind);
-        let sentences = Vec::from_iter(description.into_iter().chain(notes.iter().map(|it| &**it)));
-        if self.view != View::Checked && !sentences.is_empty() {
-            schema["description"] = sentences.join(" ").into();
+        if ty.nullable {
+            let branches = match target.kind {
+                Kind::AnyOf(_) => schema["anyOf"].as_array_mut().map(std::mem::take),
+                _ => None,
+            };
+            let branches = branches.unwrap_or_else(|| vec![schema]).into_iter();
+            schema = one("anyOf", branches.chain([typed("null")]).collect());
+        }
+        if self.view != View::Checked {
+            let notes = self.notes(target);
+            let notes = notes.iter().map(String::as_str);
+            let sentences = Vec::from_iter(description.into_iter().chain(notes));
+            if !sentences.is_empty() {
+                schema["description"] = sentences.join(" ").into();
+            }
         }
         Ok(schema)
     }
@@ -118,33 +143,34 @@ impl<'t> Writer<'t> {
     fn kind(&mut self, kind: &'t Kind, depth: usize) -> Result<Value, Fault> {
         let (mut schema, bounds, rules) = match kind {
             Kind::Text { format, length, pattern } => {
-                let mut bounds = counted("Length", *length);
+                let mut bounds = self.counted("Length", *length);
                 bounds.extend(pattern.iter().map(|pattern| ("pattern".into(), json!(pattern))));
                 let (format, rule) = match format {
                     TextFormat::Plain => (None, None),
                     TextFormat::Url => (Some("uri"), Some(Rule::Url)),
                     TextFormat::Email => (Some("email"), None),
+                    TextFormat::Base64 => (None, Some(Rule::Base64)),
                 };
                 bounds.extend(format.map(|format| ("format".into(), json!(format))));
-                (json!({ "type": "string" }), bounds, Vec::from_iter(rule))
+                (typed("string"), bounds, Vec::from_iter(rule))
             }
             Kind::Integer { min, max } => {
                 let unsigned = min.as_ref().is_some_and(serde_json::Number::is_u64);
                 let rule = if unsigned { Rule::Unsigned } else { Rule::Signed };
-                (json!({ "type": "integer" }), ranged(min, max), vec![rule])
+                (typed("integer"), ranged(min, max), vec![rule])
             }
-            Kind::Number { min, max } => (json!({ "type": "number" }), ranged(min, max), vec![]),
-            Kind::Boolean => return Ok(json!({ "type": "boolean" })),
+            Kind::Number { min, max } => (typed("number"), ranged(min, max), vec![]),
+            Kind::Boolean => return Ok(typed("boolean")),
             Kind::Uuid => return Ok(formatted("uuid")),
             Kind::Date => (formatted("date"), vec![], vec![Rule::Date]),
             Kind::Timestamp => (formatted("date-time"), vec![], vec![Rule::Timestamp]),
             Kind::Duration { min, max } => {
-                let mut bounds = counted("Length", Count { min: 0, max: 16 });
+                let mut bounds = self.counted("Length", Count::up_to(16));
                 // The rule's message says more than a pattern's, and the rule implies the pattern.
                 if self.view == View::Input {
                     bounds.push(("pattern".into(), Duration::PATTERN.into()));
                 }
-                (json!({ "type": "string" }), bounds, vec![Rule::Duration(*min, *max)])
+                (typed("string"), bounds, vec![Rule::Duration(*min, *max)])
             }
             Kind::Json | Kind::Invalid | Kind::Named(_) => return Ok(json!({})),
             Kind::Raw(schema) => return Ok(schema.clone()),
@@ -154,17 +180,33 @@ impl<'t> Writer<'t> {
             }
             Kind::List { item, count } => {
                 let items = self.schema(item, depth + 1)?;
-                (json!({ "type": "array", "items": items }), counted("Items", *count), vec![])
+                let mut schema = typed("array");
+                schema["items"] = items;
+                (schema, self.counted("Items", *count), vec![])
             }
             Kind::Map { key, value, count } => {
-                let mut bounds = counted("Properties", *count);
-                bounds.push(("propertyNames".into(), self.schema(key, depth + 1)?));
-                let values = self.schema(value, depth + 1)?;
-                (json!({ "type": "object", "additionalProperties": values }), bounds, vec![])
+                let mut bounds = self.counted("Properties", *count);
+                let keys = Some(self.schema(key, depth + 1)?).filter(|it| *it != typed("string"));
+                bounds.extend(keys.map(|keys| ("propertyNames".into(), keys)));
+                let mut schema = typed("object");
+                schema["additionalProperties"] = self.schema(value, depth + 1)?;
+                (schema, bounds, vec![])
             }
             Kind::Object(object) => {
-                let closed = vec![("additionalProperties".into(), false.into())];
-                (self.object(object, depth)?, closed, group_rules(object))
+                let mut schema = self.object(object, depth)?;
+                let bounds = match &object.others {
+                    Some((others, count)) => {
+                        schema["additionalProperties"] = self.schema(others, depth + 1)?;
+                        let max = count.max.saturating_add(object.fields.len() as u64);
+                        self.counted("Properties", Count::unpublished(max))
+                    }
+                    None => vec![("additionalProperties".into(), false.into())],
+                };
+                (schema, bounds, group_rules(object))
+            }
+            Kind::AnyOf(branches) => {
+                let branches = branches.iter().map(|branch| self.schema(branch, depth + 1));
+                return Ok(one("anyOf", branches.collect::<Result<_, _>>()?));
             }
         };
         if self.view != View::Output {
@@ -181,7 +223,8 @@ impl<'t> Writer<'t> {
         for field in &object.fields {
             properties.insert(field.name.value.clone(), self.field(field, depth + 1)?);
         }
-        let mut schema = json!({ "type": "object", "properties": properties });
+        let mut schema = typed("object");
+        schema["properties"] = properties.into();
         let required = object.fields.iter().filter(|field| !field.optional);
         let required: Vec<&str> = required.map(|field| field.name.value.as_str()).collect();
         if !required.is_empty() {
@@ -207,9 +250,20 @@ impl<'t> Writer<'t> {
         Ok(schema)
     }
 
+    fn counted(&self, what: &str, count: Count) -> Bounds {
+        let has_max = count.is_published || self.view == View::Checked;
+        let min = (count.min > 0).then(|| (format!("min{what}"), count.min.into()));
+        min.into_iter().chain(has_max.then(|| (format!("max{what}"), count.max.into()))).collect()
+    }
+
     /// Says in words the rules that a published schema cannot hold.
-    fn notes(&self, kind: &Kind) -> Vec<String> {
-        match kind {
+    fn notes(&self, ty: &Type) -> Vec<String> {
+        match &ty.kind {
+            // Some clients refuse an `enum` of numbers.
+            _ if !ty.values.is_empty() => {
+                let values = Vec::from_iter(ty.values.iter().map(ToString::to_string));
+                vec![format!("One of {}.", values.join(", "))]
+            }
             _ if self.view == View::Output => Vec::new(),
             Kind::Duration { min, max } => {
                 vec![format!("A duration from {min} to {max}, in ms, s, m, h or d.")]
@@ -248,9 +302,13 @@ fn refers_to_root(schema: &Value) -> bool {
 
 type Bounds = Vec<(String, Value)>;
 
-fn counted(what: &str, count: Count) -> Bounds {
-    let min = (count.min > 0).then(|| (format!("min{what}"), count.min.into()));
-    min.into_iter().chain([(format!("max{what}"), count.max.into())]).collect()
+/// Moves `value`, where `json!` would copy it.
+fn one(keyword: &str, value: Value) -> Value {
+    Value::from_iter([(keyword, value)])
+}
+
+fn typed(name: &str) -> Value {
+    one("type", name.into())
 }
 
 fn ranged(min: &Option<serde_json::Number>, max: &Option<serde_json::Number>) -> Bounds {
