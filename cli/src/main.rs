@@ -1,6 +1,7 @@
 //! The `toolcast` command.
 
 mod build;
+mod import;
 mod output;
 mod source;
 
@@ -25,6 +26,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a catalog from an OpenAPI description
+    Import(import::Options),
     /// Report every error in a catalog
     Check(Source),
     /// Write generated/ and site/
@@ -42,6 +45,7 @@ enum Command {
 
 fn main() -> ExitCode {
     match cli::parse::<Cli>("toolcast", Cli::command()).command {
+        Command::Import(options) => cli::exit_code(import::import(options)),
         Command::Check(source) => cli::exit_code(check(&source)),
         Command::Build(options) => cli::exit_code(build::build(&options)),
         Command::Serve { source, options } => cli::run(serve(source, options)),

@@ -93,7 +93,7 @@ fn is_output(path: &str) -> bool {
     is_inside && (path.starts_with("generated/") || path.starts_with("site/"))
 }
 
-fn stage(path: &Path, text: &str) -> std::io::Result<NamedTempFile> {
+pub fn stage(path: &Path, text: &str) -> std::io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();

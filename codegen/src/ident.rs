@@ -3,7 +3,7 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 /// The longest server name plus tool name that every known client accepts.
-const PORTABLE_LENGTH: usize = 60;
+pub const PORTABLE_LENGTH: usize = 60;
 
 /// A field's or method's name: `r#type`, `self_`, `_3d`.
 pub fn member(name: &str) -> String {

@@ -21,8 +21,10 @@
 mod diagnostic;
 mod graph;
 mod ident;
+pub mod import;
 mod lower;
 mod markdown;
+pub mod openapi;
 mod rust;
 mod schema;
 mod site;

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod import;
 mod new_tool;
 mod project;
 mod serve;

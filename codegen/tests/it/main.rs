@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod documentation;
+mod import;
 mod rust;
 mod schemas;
 mod site;
