@@ -51,7 +51,10 @@ pub fn values(cx: &Context, keys: &Keys, kind: &Kind) -> Vec<Number> {
         yaml::Kind::List(items) if !items.is_empty() => {
             items.iter().filter_map(|item| read(cx, Some(item))).collect()
         }
-        _ => cx.read.expected(node, "a list of one number or more").unwrap_or_default(),
+        _ => cx
+            .read
+            .refuse(node.span, "`values` needs one number or more", "write `values: [1, 2]`")
+            .unwrap_or_default(),
     }
 }
 

@@ -174,7 +174,11 @@ fn long(cx: &Context, keys: &Keys, form: &str, value: &Node) -> Option<Kind> {
             yaml::Kind::List(items) if items.len() > 1 => {
                 Kind::AnyOf(items.iter().map(|item| read(cx, item)).collect())
             }
-            _ => cx.read.expected(value, "a list of two types or more")?,
+            _ => cx.read.refuse(
+                value.span,
+                "`any_of` needs two types or more",
+                "write `any_of: [integer, string]`",
+            )?,
         },
         "schema" => raw_schema::read(cx, value)?,
         _ => short(cx, value),

@@ -9,3 +9,5 @@ products:
     upstream:
       url: https://e.example.com
       auth: { env: SECRET, token_url: "https://e.example.com/token", header: X-Api-Key }
+  f: { upstream: { base_path: api, auth: { env: KEY, query: key, prefix: "token " } } }
+  g: { upstream: { auth: [{ env: A }, { env: B, basic: true }, token-exchange] } }

@@ -219,3 +219,62 @@ fn portable_names_have_underscores_and_fit_beside_the_servers_name() {
     assert_eq!(names, expected);
     assert_eq!("shop".len() + names[1].len(), 60);
 }
+
+#[test]
+fn alternatives_open_objects_and_listed_numbers_stay_plain_for_clients() {
+    let [flag, whole] = ["boolean", "integer"].map(|name| json!({ "type": name }));
+    for (ty, schema) in [
+        ("{ any_of: [boolean, integer] }", json!({ "anyOf": [flag, whole] })),
+        (
+            "{ any_of: [boolean, integer], nullable: true }",
+            json!({ "anyOf": [flag, whole, { "type": "null" }] }),
+        ),
+        (
+            "{ fields: { a?: boolean }, others: integer }",
+            json!({ "type": "object", "properties": { "a": flag }, "additionalProperties": whole }),
+        ),
+        (
+            "{ type: integer, values: [1, 3], description: Level. }",
+            json!({ "type": "integer", "description": "Level. One of 1, 3." }),
+        ),
+    ] {
+        assert_eq!(field("", ty), schema);
+    }
+}
+
+#[test]
+fn a_catalogs_own_bounds_are_enforced_and_not_published() {
+    let source = "
+catalog: 1
+server: { name: shop }
+bounds: { string: 7, list: 8, map: 9 }
+products:
+  a:
+    tools:
+      b: { description: B., effect: read, input: { it: { map: [string] }, own: { type: string, max: 3 } } }";
+    let tool = compiled(source).manifest().tools[0].operation.clone();
+    let list = json!({ "type": "array", "items": { "type": "string" } });
+    let published = json!({
+        "it": { "type": "object", "additionalProperties": list },
+        "own": { "type": "string", "maxLength": 3 },
+    });
+    assert_eq!(tool.input_schema["properties"], published);
+    let text = json!({ "type": "string", "maxLength": 7 });
+    let list = json!({ "type": "array", "items": text, "maxItems": 8 });
+    assert_eq!(
+        tool.checked_schema.unwrap()["properties"]["it"],
+        json!({ "type": "object", "additionalProperties": list, "maxProperties": 9, "propertyNames": text })
+    );
+}
+
+#[test]
+fn only_a_large_type_that_is_used_again_is_defined_once() {
+    let fields = Vec::from_iter((0..100).map(|n| format!("f{n}: boolean"))).join(", ");
+    let types = format!("Large: {{ {fields} }}, Small: {{ a: boolean }}");
+    let once = tool(&types, "input: { a: Large, b: Small, c: Small }").input_schema;
+    assert!(!once.to_string().contains("$ref"));
+    let twice = tool(&types, "input: { a: Large, b: [Large] }").input_schema;
+    assert_eq!(twice["properties"]["a"], json!({ "$ref": "#/$defs/Large" }));
+    assert_eq!(twice["properties"]["b"]["items"], twice["properties"]["a"]);
+    assert_eq!(twice["$defs"]["Large"], once["properties"]["a"]);
+}

@@ -46,6 +46,19 @@ pub enum Credential {
     },
     /// With a short-lived token made for the upstream on the caller's behalf.
     TokenExchange,
+    /// With each of these secrets at once.
+    Several(Vec<Credential>),
+}
+
+impl Credential {
+    /// Where its secrets go.
+    pub fn carriers(&self) -> Vec<&Carrier> {
+        match self {
+            Self::Secret { carrier, .. } => vec![carrier],
+            Self::Several(secrets) => secrets.iter().flat_map(Self::carriers).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// Where a secret goes in a request.

@@ -85,11 +85,7 @@ impl Shapes {
                     .iter()
                     .find(|(name, _)| name == to)
                     .map_or(&Shape::Any, |d| &d.1),
-                Shape::Either(branches) => {
-                    let takes_null = |it: &Shape| matches!(it, Shape::Null | Shape::Any);
-                    return (shape, nullable || branches.iter().any(takes_null));
-                }
-                _ => return (shape, nullable || matches!(shape, Shape::Null | Shape::Any)),
+                _ => return (shape, nullable || shape.takes_null()),
             };
         }
         (&Shape::Any, true)
@@ -201,6 +197,13 @@ impl Shape {
             }
             (None, Some(branches)) => Self::Either(branches.iter().map(Self::of).collect()),
             _ => Self::Any,
+        }
+    }
+
+    fn takes_null(&self) -> bool {
+        match self {
+            Self::Either(branches) => branches.iter().any(Self::takes_null),
+            _ => matches!(self, Self::Null | Self::Nullable(_) | Self::Any),
         }
     }
 

@@ -31,20 +31,20 @@ const MIN_SECRET_HALF: usize = 8;
 
 pub enum Proof {
     None,
-    /// The variable of an optional credential, which has no value.
-    Unset(String),
-    Fixed(Arc<Shown>, Carrier),
+    Fixed(Arc<Shown>),
     Client(Box<Client>),
     Exchange,
 }
 
 /// A credential, ready for its place in a request.
+#[derive(Default)]
 pub struct Shown {
-    form: Form,
+    forms: Vec<Form>,
     /// What must not be passed on, if the upstream echoes it.
     secrets: Vec<String>,
 }
 
+#[derive(Clone)]
 enum Form {
     Header(HeaderName, HeaderValue),
     Query { name: String, value: String },
@@ -60,8 +60,13 @@ pub struct Client {
 }
 
 impl Proof {
-    /// An error is the end of a sentence about the upstream.
-    pub fn new(credential: &Credential, settings: &Settings) -> Result<Self, String> {
+    /// An error is the end of a sentence about the upstream. The variables of optional
+    /// credentials that have no value are added to `unset`.
+    pub fn new(
+        credential: &Credential,
+        settings: &Settings,
+        unset: &mut Vec<String>,
+    ) -> Result<Self, String> {
         let lookup = |env: &str| {
             let value = (settings.upstreams.credentials)(env);
             value.map(|secret| secret.trim().to_owned()).filter(|secret| !secret.is_empty())
@@ -82,7 +87,18 @@ impl Proof {
             | Credential::Client { env, optional: true, .. }
                 if lookup(env).is_none() =>
             {
-                Self::Unset(env.clone())
+                unset.push(env.clone());
+                Self::None
+            }
+            Credential::Several(secrets) => {
+                let mut all = Shown::default();
+                for secret in secrets {
+                    if let Self::Fixed(shown) = Self::new(secret, settings, unset)? {
+                        all.forms.extend_from_slice(&shown.forms);
+                        all.secrets.extend_from_slice(&shown.secrets);
+                    }
+                }
+                Self::Fixed(all.into())
             }
             Credential::Secret { env, carrier, .. } => {
                 let secret = secret(env)?;
@@ -91,7 +107,7 @@ impl Proof {
                 }
                 let shown = Shown::new(carrier, secret)
                     .map_err(|_| format!("cannot send the value of {env} in a header"))?;
-                Self::Fixed(shown, carrier.clone())
+                Self::Fixed(shown)
             }
             Credential::Client { token_url, client_id, env, scope, .. } => {
                 let encoded = |text: &str| {
@@ -112,18 +128,13 @@ impl Proof {
         })
     }
 
-    /// Where a fixed secret goes.
-    pub fn carrier(&self) -> Option<&Carrier> {
-        if let Self::Fixed(_, carrier) = self { Some(carrier) } else { None }
-    }
-
     pub(super) async fn show(
         &self,
         call: &Call,
         upstream: &Upstream,
     ) -> Result<Option<Arc<Shown>>> {
         match (self, &call.server.0.settings.authenticator) {
-            (Self::Fixed(shown, _), _) => Ok(Some(shown.clone())),
+            (Self::Fixed(shown), _) => Ok(Some(shown.clone())),
             (Self::Client(client), _) => {
                 Box::pin(client.token(upstream, call.server.now())).await.map(Some)
             }
@@ -165,28 +176,11 @@ impl Shown {
                 Form::Cookie(cookie)
             }
         };
-        Ok(Arc::new(Self { form, secrets }))
+        Ok(Arc::new(Self { forms: vec![form], secrets }))
     }
 
     pub fn add_to(&self, request: &mut Outgoing) -> Result<()> {
-        match &self.form {
-            Form::Header(name, value) => _ = request.headers.insert(name, value.clone()),
-            Form::Query { name, value } => {
-                // A redirect's target may carry it already.
-                let query = request.url.split_once('?').unwrap_or_default().1;
-                if form_urlencoded::parse(query.as_bytes()).all(|(given, _)| given != **name) {
-                    push_query(&mut request.url, name, value);
-                }
-            }
-            Form::Cookie(cookie) => {
-                let all = match request.headers.get(header::COOKIE) {
-                    Some(others) => format!("{cookie}; {}", others.to_str()?),
-                    None => cookie.clone(),
-                };
-                request.headers.insert(header::COOKIE, sensitive(all)?);
-            }
-        }
-        Ok(())
+        self.forms.iter().try_for_each(|form| form.add_to(request))
     }
 
     /// `text` without the secret, as it would stand in a JSON string, in a URL or alone.
@@ -198,6 +192,29 @@ impl Shown {
             [in_json, in_form, percent_encoded(secret).into(), secret.clone()]
         });
         spellings.fold(text.into(), |text, spelling: String| text.replace(&spelling, "[redacted]"))
+    }
+}
+
+impl Form {
+    fn add_to(&self, request: &mut Outgoing) -> Result<()> {
+        match self {
+            Self::Header(name, value) => _ = request.headers.insert(name, value.clone()),
+            Self::Query { name, value } => {
+                // A redirect's target may carry it already.
+                let query = request.url.split_once('?').unwrap_or_default().1;
+                if form_urlencoded::parse(query.as_bytes()).all(|(given, _)| given != **name) {
+                    push_query(&mut request.url, name, value);
+                }
+            }
+            Self::Cookie(cookie) => {
+                let all = match request.headers.get(header::COOKIE) {
+                    Some(others) => format!("{cookie}; {}", others.to_str()?),
+                    None => cookie.clone(),
+                };
+                request.headers.insert(header::COOKIE, sensitive(all)?);
+            }
+        }
+        Ok(())
     }
 }
 

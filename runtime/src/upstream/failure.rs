@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimeParser};
 use serde_json::Value;
 use toolcast_manifest::RuntimeCode;
 
-use super::{credential::Proof, exchange::Exchange, reply::media_type};
+use super::{exchange::Exchange, reply::media_type};
 use crate::Error;
 
 /// How much of an error's body the caller is shown.
@@ -27,8 +27,9 @@ pub fn refused(exchange: &Exchange, head: &Parts, body: &[u8]) -> Error {
     let (now, repeats_safely) = (exchange.call.server.now(), exchange.repeats_safely);
     let status = head.status.as_u16();
     let mut answered = format!("The API answered {}.", head.status);
-    if let (401 | 403, Proof::Unset(env)) = (status, &exchange.bound.upstream.proof) {
-        answered += &format!(" The server has no credential for it: its operator must set {env}.");
+    if let (401 | 403, unset @ [_, ..]) = (status, &exchange.bound.upstream.unset[..]) {
+        let names = unset.join(" and ");
+        answered += &format!(" The server lacks a credential: its operator must set {names}.");
     }
     let mut error = match status {
         401 => {

@@ -21,7 +21,7 @@ use std::{
 };
 
 use hyper::header::HeaderValue;
-use toolcast_manifest::{Binding, Credential, Manifest, NextPage, Operation};
+use toolcast_manifest::{Binding, Carrier, Credential, Manifest, NextPage, Operation};
 
 use credential::Proof;
 use paging::Paging;
@@ -68,6 +68,10 @@ struct Upstream {
     url: String,
     user_agent: HeaderValue,
     proof: Proof,
+    /// Where its secrets go, which no argument may.
+    carriers: Vec<Carrier>,
+    /// The variables of optional credentials that have no value.
+    unset: Vec<String>,
 }
 
 /// One binding, ready to run.
@@ -100,20 +104,25 @@ impl Upstreams {
             format!("{}-mcp toolcast/{}", manifest.server.name, env!("CARGO_PKG_VERSION"));
         let user_agent: HeaderValue =
             user_agent.parse().map_err(|_| SetupError("the server's name is not ASCII".into()))?;
-        let (mut upstreams, mut unset) = (HashMap::new(), BTreeSet::new());
+        let (mut upstreams, mut reported) = (HashMap::new(), BTreeSet::new());
         for (product, upstream) in declared() {
             let fault = |why: &str| SetupError(format!("the upstream of `{product}` {why}"));
             let url = settings.upstreams.url_of(upstream);
             let url = url.ok_or_else(|| fault("has no `url`; give one with --upstream-url"))?;
-            let proof = Proof::new(&upstream.credential, settings).map_err(|why| fault(&why))?;
-            if let Proof::Unset(env) = &proof
-                && unset.insert(env.clone())
-            {
-                tracing::warn!("{env} is not set, so requests to the API carry no credential");
+            let mut unset = Vec::new();
+            let proof = Proof::new(&upstream.credential, settings, &mut unset);
+            for env in unset.iter().filter(|env| reported.insert(env.to_string())) {
+                tracing::warn!("{env} is not set, so the API is called without that credential");
             }
-            let (client, user_agent) = (client.clone(), user_agent.clone());
-            upstreams
-                .insert(product.clone(), Arc::new(Upstream { client, url, user_agent, proof }));
+            let upstream = Upstream {
+                client: client.clone(),
+                url,
+                user_agent: user_agent.clone(),
+                proof: proof.map_err(|why| fault(&why))?,
+                carriers: upstream.credential.carriers().into_iter().cloned().collect(),
+                unset,
+            };
+            upstreams.insert(product.clone(), Arc::new(upstream));
         }
         Ok(Self(upstreams))
     }

@@ -23,7 +23,8 @@ struct Scalar {
     field: String,
     /// Its name in the query or the body, if it goes there.
     wire: Option<String>,
-    is_text: bool,
+    /// Its JSON type.
+    kind: String,
     max: Option<u64>,
 }
 
@@ -36,7 +37,7 @@ impl Paging {
             (kind != "array" && kind != "object").then(|| Scalar {
                 field: field.clone(),
                 wire: sent.find(|it| it.field() == Some(field)).map(|it| it.name.clone()),
-                is_text: kind == "string",
+                kind: kind.into(),
                 max: schema["maximum"].as_u64(),
             })
         });
@@ -96,7 +97,8 @@ impl Paging {
         let (kept, total) = (cut.kept as u64, cut.total as u64);
         let given =
             |scalar: &Scalar, usual| arguments.get(&scalar.field).map_or(Some(usual), whole);
-        if let Some(offset) = self.named(OFFSETS) {
+        // An offset that is text is a cursor, which cannot be counted on from.
+        if let Some(offset) = self.named(OFFSETS).filter(|offset| offset.kind == "integer") {
             let start = given(offset, 0)?.checked_add(kept)?;
             return Some(Changes::from_iter([offset.change(&start.to_string())]));
         }
@@ -125,7 +127,7 @@ impl Paging {
 impl Scalar {
     /// `text` as a value of this field's type.
     fn change(&self, text: &str) -> (String, Value) {
-        let parsed = serde_json::from_str(text).ok().filter(|_| !self.is_text);
+        let parsed = serde_json::from_str(text).ok().filter(|_| self.kind != "string");
         (self.field.clone(), parsed.unwrap_or_else(|| text.into()))
     }
 }

@@ -39,9 +39,8 @@ impl Reply<'_> {
             return self.status_alone(Envelope::new(self, None));
         }
         let is_json = media_type == "application/json" || media_type.ends_with("+json");
-        let is_saved = || self.file_disposition().is_some_and(|it| it.starts_with("attachment"));
         let expects_json = bound.select.is_some() || bound.output.is_some();
-        if !expects_json && (!is_json || is_saved()) {
+        if !expects_json && (!is_json || self.is_download()) {
             return Ok(self.content(&media_type, body.into()));
         }
         let (json, marker) = match self.selected(&body) {
@@ -102,17 +101,19 @@ impl Reply<'_> {
         Ok((rewritten(&selected, &json)?, marker))
     }
 
-    /// The `Content-Disposition` in lower case, if it names a file.
-    fn file_disposition(&self) -> Option<String> {
-        let value = self.head.headers.get(header::CONTENT_DISPOSITION)?.as_bytes();
-        Some(String::from_utf8_lossy(value).to_lowercase()).filter(|it| it.contains("filename"))
+    /// Whether the reply names itself as a file. Spring puts `f.txt` on ordinary JSON replies.
+    fn is_download(&self) -> bool {
+        self.head.headers.get(header::CONTENT_DISPOSITION).is_some_and(|value| {
+            let value = String::from_utf8_lossy(value.as_bytes()).to_lowercase();
+            value.contains("filename") && value != "inline;filename=f.txt"
+        })
     }
 
     fn content(&self, media_type: &str, bytes: Vec<u8>) -> Output {
         let (mut cuts, limit) = (Vec::new(), self.limit());
         let block = match block(media_type, bytes) {
             // A download is never cut. As bytes, it stays out of a model's context.
-            Block::Text(text) if text.len() > limit && self.file_disposition().is_some() => {
+            Block::Text(text) if text.len() > limit && self.is_download() => {
                 Block::bytes(media_type, text)
             }
             Block::Text(mut text) if text.len() > limit => {

@@ -44,8 +44,7 @@ pub fn build(bound: &Bound, inputs: Inputs) -> Result<Outgoing> {
             headers.insert(given.name.parse::<HeaderName>()?, value?);
         }
     }
-    let carrier = upstream.proof.carrier();
-    if let Some(cookies) = cookies(inputs, carrier)? {
+    if let Some(cookies) = cookies(inputs, &upstream.carriers)? {
         headers.insert(header::COOKIE, cookies);
     }
     let mut bytes = Bytes::new();
@@ -57,7 +56,7 @@ pub fn build(bound: &Bound, inputs: Inputs) -> Result<Outgoing> {
         // Some servers answer 411 to these methods without it.
         headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
     }
-    let url = url(&upstream.url, inputs, carrier)?;
+    let url = url(&upstream.url, inputs, &upstream.carriers)?;
     Ok(Outgoing { method: method(binding.method), url, headers, body: bytes })
 }
 
@@ -73,7 +72,7 @@ fn method(method: Method) -> hyper::Method {
     }
 }
 
-fn url(base: &str, inputs: Inputs, carrier: Option<&Carrier>) -> Result<String> {
+fn url(base: &str, inputs: Inputs, carriers: &[Carrier]) -> Result<String> {
     let binding = inputs.binding;
     let mut url = String::with_capacity(base.len() + 128) + base;
     let mut variables = binding.path.iter();
@@ -94,7 +93,9 @@ fn url(base: &str, inputs: Inputs, carrier: Option<&Carrier>) -> Result<String> 
         let mut fixed = url::form_urlencoded::parse(fixed.unwrap_or_default().as_bytes());
         is_hidden(&binding.query, name)
             || fixed.any(|(fixed, _)| overrides(name, &fixed))
-            || matches!(carrier, Some(Carrier::Query(secret)) if overrides(name, secret))
+            || carriers
+                .iter()
+                .any(|it| matches!(it, Carrier::Query(secret) if overrides(name, secret)))
     };
     let emit = &mut |name: &str, value: &str| push_query(&mut url, name, value);
     let mut pairs = Pairs { escape: percent_encoded, is_reserved: &is_reserved, emit };
@@ -112,11 +113,13 @@ pub fn push_query(url: &mut String, name: &str, value: &str) {
     url.extend([&*percent_encoded(name), "=", value]);
 }
 
-fn cookies(inputs: Inputs, carrier: Option<&Carrier>) -> Result<Option<HeaderValue>> {
+fn cookies(inputs: Inputs, carriers: &[Carrier]) -> Result<Option<HeaderValue>> {
     let declared = &inputs.binding.cookies;
     let is_reserved = |name: &str| {
         is_hidden(declared, name)
-            || matches!(carrier, Some(Carrier::Cookie(secret)) if overrides(name, secret))
+            || carriers
+                .iter()
+                .any(|it| matches!(it, Carrier::Cookie(secret) if overrides(name, secret)))
     };
     let mut cookies = Vec::new();
     let emit = &mut |name: &str, value: &str| {

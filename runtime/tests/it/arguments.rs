@@ -48,6 +48,14 @@ products:
           slug?: { type: string, pattern: '^[a-z]+$' }
           link?: url
           wait?: { type: duration, max: 5s }
+      choices:
+        description: Choices.
+        effect: read
+        output: json
+        input:
+          id?: { any_of: [integer, string] }
+          shape?: { any_of: [Box, Tree, [Box], boolean] }
+          level?: { type: integer, values: [1, 3] }
       groups:
         description: Groups.
         effect: read
@@ -58,7 +66,7 @@ products:
 ";
 
 async fn start() -> Running {
-    let handlers = echoes(&["defaults", "shapes", "groups"]);
+    let handlers = echoes(&["choices", "defaults", "shapes", "groups"]);
     Running::start(compile(CATALOG), |builder| builder.product(handlers)).await
 }
 
@@ -229,5 +237,27 @@ async fn whatever_passes_validation_fits_its_rust_type() {
             }
         }
         assert!((1..200).contains(&accepted), "{name} accepted {accepted}");
+    }
+}
+
+#[tokio::test]
+async fn an_alternative_is_mended_and_explained_by_the_branch_that_was_meant() {
+    let running = start().await;
+    for (sent, received) in [
+        (json!({ "id": null, "level": 3.0 }), json!({ "level": 3 })),
+        (json!({ "id": 5.0 }), json!({ "id": 5 })),
+        (json!({ "id": "5" }), json!({ "id": "5" })),
+        (json!({ "shape": { "w": 1, "h": null } }), json!({ "shape": { "w": 1 } })),
+        (json!({ "shape": {} }), json!({ "shape": { "size": 1 } })),
+        (json!({ "shape": r#"[{"w":2}]"# }), json!({ "shape": [{ "w": 2 }] })),
+    ] {
+        assert_eq!(running.client().call("choices", sent).await.output(), received);
+    }
+    for (sent, message) in [
+        (json!({ "id": true }), "`id` must be an integer or a string."),
+        (json!({ "shape": [{}] }), "`shape[0].w` is required."),
+        (json!({ "level": 2 }), "`level` must be one of [1,3]."),
+    ] {
+        assert_eq!(running.client().call("choices", sent).await.failure()["message"], message);
     }
 }

@@ -19,7 +19,11 @@ fn bound(url: &str, auth: &str) -> Catalog {
 }
 
 async fn start(upstream: &Recorder, auth: &str) -> Running {
-    let lookup = |name: &str| (name == "KEY").then(|| format!("{SECRET}\n"));
+    let lookup = |name: &str| match name {
+        "KEY" => Some(format!("{SECRET}\n")),
+        "LOGIN" => Some("a:b".into()),
+        _ => None,
+    };
     Running::start(bound(&upstream.url, auth), |builder| builder.credentials(lookup)).await
 }
 
@@ -29,12 +33,56 @@ async fn each_kind_of_credential_reaches_its_header() {
     for (auth, header, value) in [
         ("{ env: KEY }", "authorization", format!("Bearer {SECRET}")),
         ("{ env: KEY, header: X-Api-Key }", "x-api-key", SECRET.into()),
+        ("{ env: KEY, prefix: 'token ' }", "authorization", format!("token {SECRET}")),
+        ("{ env: KEY, cookie: sid, optional: true }", "cookie", format!("sid={SECRET}")),
+        ("{ env: LOGIN, basic: true }", "authorization", "Basic YTpi".into()),
         ("token-exchange", "authorization", format!("Bearer alice@{}", upstream.url)),
     ] {
         start(&upstream, auth).await.client().call("get", json!({})).await.output();
         let request = upstream.only();
         assert_eq!(request.headers()[header], value);
         assert_eq!(request.headers().len(), 4, "{request:?}");
+    }
+}
+
+#[tokio::test]
+async fn several_secrets_follow_a_redirect_within_the_origin_and_none_leaves_it() {
+    let mut upstream = Recorder::start(None).await;
+    let running = start(&upstream, "[{ env: KEY, query: key }, { env: LOGIN, basic: true }]").await;
+    let key = "key=s3%2Fcr%2B%22et";
+    for location in ["/a".into(), format!("/b?{key}"), format!("https://files.test/c?{key}")] {
+        upstream.reply(302, &[("location", &location)], "");
+    }
+    let output = running.client().call("get", json!({})).await.output();
+    assert_eq!(output["location"], "https://files.test/c?key=[redacted]");
+    let received = upstream.received();
+    let targets = Vec::from_iter(received.iter().map(|request| request.uri().to_string()));
+    assert_eq!(targets, ["it", "a", "b"].map(|path| format!("/{path}?{key}")));
+    assert!(received.iter().all(|request| request.headers()["authorization"] == "Basic YTpi"));
+}
+
+#[tokio::test]
+async fn an_optional_credential_that_is_unset_is_named_when_the_api_refuses() {
+    let mut upstream = Recorder::start(None).await;
+    let running = start(&upstream, "{ env: OTHER, optional: true }").await;
+    upstream.reply(401, &[], "");
+    let failure = running.client().call("get", json!({})).await.failure();
+    assert!(failure["message"].as_str().unwrap().ends_with("must set OTHER."), "{failure}");
+    assert!(!upstream.only().headers().contains_key("authorization"));
+}
+
+#[tokio::test]
+async fn an_upstream_with_no_url_takes_the_operators() {
+    let mut upstream = Recorder::start(None).await;
+    let product =
+        "upstream: { base_path: /api }\ntools: { get: { description: It., http: GET /it } }";
+    let error = Server::builder(catalog("", product)).without_authentication().build().err();
+    assert!(error.unwrap().to_string().contains("--upstream-url"));
+    for (path, line) in [("/", "GET /api/it"), ("/v2", "GET /v2/it")] {
+        let url = format!("{}{path}", upstream.url).parse().unwrap();
+        let running = Running::start(catalog("", product), |it| it.upstream_url(&url)).await;
+        running.client().call("get", json!({})).await.output();
+        assert_eq!(upstream.lines(), [line]);
     }
 }
 
@@ -93,6 +141,7 @@ async fn a_server_does_not_start_without_what_its_upstream_needs() {
         ("{ env: KEY }", None, "set the environment variable KEY"),
         ("{ env: KEY }", Some(" "), "set the environment variable KEY"),
         ("{ env: KEY }", Some("a\nb"), "cannot send the value of KEY"),
+        ("{ env: KEY, basic: true }", Some("a"), "needs KEY to hold `user:password`"),
         ("token-exchange", None, "needs a server with authentication"),
     ] {
         let builder = Server::builder(bound(&upstream.url, auth)).without_authentication();

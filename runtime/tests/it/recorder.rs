@@ -23,6 +23,7 @@ use crate::harness::{Running, catalog, listen};
 
 pub struct Recorder {
     pub url: String,
+    /// Each body is text. Its exact `Bytes` are among the request's extensions.
     pub requests: mpsc::UnboundedReceiver<Request<String>>,
     script: Script,
 }
@@ -53,9 +54,14 @@ impl Recorder {
 
     /// A recorder, and a server whose product has it as its upstream, under `/v1`.
     pub async fn behind(product: &str) -> (Self, Running) {
+        Self::behind_upstream("", product).await
+    }
+
+    /// The same, with more `keys` in the upstream.
+    pub async fn behind_upstream(keys: &str, product: &str) -> (Self, Running) {
         let recorder = Self::start(None).await;
         let catalog =
-            catalog("", &format!("upstream: {{ url: '{}/v1' }}\n{product}", recorder.url));
+            catalog("", &format!("upstream: {{ url: '{}/v1', {keys} }}\n{product}", recorder.url));
         (recorder, Running::start(catalog, |builder| builder).await)
     }
 
@@ -98,8 +104,10 @@ impl Script {
     }
 
     async fn answer(self, request: Request<Incoming>) -> Result<Response<Body>, Infallible> {
-        let (head, body) = request.into_parts();
-        let body = String::from_utf8(body.collect().await.unwrap().to_bytes().into()).unwrap();
+        let (mut head, body) = request.into_parts();
+        let bytes = body.collect().await.unwrap().to_bytes();
+        let body = String::from_utf8_lossy(&bytes).into();
+        head.extensions.insert(bytes);
         _ = self.requests.send(Request::from_parts(head, body));
         Ok(self.replies.lock().unwrap().pop_front().unwrap_or_default())
     }

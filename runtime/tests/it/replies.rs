@@ -48,6 +48,11 @@ async fn a_reply_that_is_not_json_becomes_the_block_for_its_type() {
     let blob = |kind| json!({ "type": "resource", "resource": { "uri": "result:get", "mimeType": kind, "blob": "AP8=" } });
     for (media_type, body, block) in [
         ("text/csv; charset=utf-8", "é,b".as_bytes(), json!({ "type": "text", "text": "é,b" })),
+        (
+            "text/plain",
+            "\u{feff}a\r\n".as_bytes(),
+            json!({ "type": "text", "text": "\u{feff}a\r\n" }),
+        ),
         ("image/svg+xml", b"<svg/>", json!({ "type": "text", "text": "<svg/>" })),
         (
             "IMAGE/PNG",
@@ -71,9 +76,24 @@ async fn a_reply_that_is_not_json_becomes_the_block_for_its_type() {
 }
 
 #[tokio::test]
+async fn a_json_file_is_downloaded_as_it_was_written() {
+    let (upstream, running) = Recorder::behind(TOOLS).await;
+    for (disposition, text) in
+        [("inline; filename=a.json", "[\r\n  1\r\n]\n"), ("inline;filename=f.txt", "[1]")]
+    {
+        let headers = [("content-type", "application/json"), ("content-disposition", disposition)];
+        upstream.reply(200, &headers, "[\r\n  1\r\n]\n");
+        let result = running.client().call("get", json!({})).await.result();
+        assert_eq!(result["content"][0]["text"], text);
+    }
+}
+
+#[tokio::test]
 async fn an_empty_reply_is_its_status() {
     let (upstream, running) = Recorder::behind(TOOLS).await;
-    for (tool, status) in [("post", 204), ("post", 202), ("pick", 204), ("typed", 204)] {
+    for (tool, status) in
+        [("post", 204), ("post", 202), ("pick", 204), ("typed", 204), ("get", 304)]
+    {
         upstream.reply_json(status, "");
         assert_eq!(
             running.client().call(tool, json!({})).await.output(),

@@ -181,21 +181,19 @@ pub fn check_names(
     place: Place,
     credential: Option<&Credential>,
 ) {
-    let carrier = match credential {
-        Some(Credential::Secret { carrier, .. }) => Some(carrier),
-        _ => None,
-    };
-    let secret = match (carrier, place) {
-        (Some(Carrier::Header { name, .. }), Place::Header)
-        | (Some(Carrier::Query(name)), Place::Query)
-        | (Some(Carrier::Cookie(name)), Place::Cookie) => Some(place.folded(name)),
-        _ => None,
-    };
+    let carriers = credential.map(Credential::carriers).unwrap_or_default();
+    let secrets =
+        Vec::from_iter(carriers.into_iter().filter_map(|carrier| match (carrier, place) {
+            (Carrier::Header { name, .. }, Place::Header)
+            | (Carrier::Query(name), Place::Query)
+            | (Carrier::Cookie(name), Place::Cookie) => Some(place.folded(name)),
+            _ => None,
+        }));
     let (mut names, noun) = (Names::default(), place.noun());
     for Written { value: Parameter { name, .. }, span } in parameters {
         let folded = place.folded(name);
         let is_reserved = place == Place::Header && RESERVED_HEADERS.contains(&folded.as_str());
-        if is_reserved || secret.as_ref() == Some(&folded) {
+        if is_reserved || secrets.contains(&folded) {
             let help = match folded.as_str() {
                 "content-type" => "write `content_type`",
                 "cookie" => "write `cookies`",

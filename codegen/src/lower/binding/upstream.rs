@@ -7,8 +7,9 @@ use super::{
     reply,
 };
 use crate::{
+    diagnostic::Names,
     lower::read::{Keys, Reader},
-    yaml::Node,
+    yaml::{Kind, Node},
 };
 
 const KEYS: &[&str] =
@@ -28,7 +29,8 @@ pub struct Shared {
 
 pub fn upstream(read: Reader, node: &Node) -> Option<(Upstream, Shared)> {
     let keys = read.keys(node, KEYS);
-    let credential = keys.get("auth").map_or(Some(Credential::None), |node| credential(read, node));
+    let credential =
+        keys.get("auth").map_or(Some(Credential::None), |node| credentials(read, node));
     let hidden = |place: Place| parameter::read_all(read, keys.entries(place.key()), place, None);
     let shared = Shared {
         headers: hidden(Place::Header),
@@ -48,6 +50,30 @@ fn base_path(read: Reader, node: &Node) -> Option<String> {
         return read.expected(node, "a plain path such as `/api/v1`");
     }
     Some(path.trim_end_matches('/').into())
+}
+
+fn credentials(read: Reader, node: &Node) -> Option<Credential> {
+    let Kind::List(items) = &node.kind else { return credential(read, node) };
+    let secrets = items.iter().filter_map(|item| match credential(read, item)? {
+        secret @ Credential::Secret { .. } => Some(secret),
+        _ => {
+            let help = "write `{ env: NAME, header: NAME }`, or give this one alone";
+            read.refuse(item.span, "only plain secrets can be sent together", help)
+        }
+    });
+    let several = Credential::Several(secrets.collect());
+    let mut places = Names::default();
+    for carrier in several.carriers() {
+        let place = match carrier {
+            Carrier::Header { name, .. } => format!("`{}` header", name.to_ascii_lowercase()),
+            Carrier::Basic => "`authorization` header".into(),
+            Carrier::Query(name) => format!("`{name}` query parameter"),
+            Carrier::Cookie(name) => format!("`{name}` cookie"),
+        };
+        let clash = || (format!("two secrets go in the {place}"), "give each a place of its own");
+        places.claim(&place, node.span, &read, clash);
+    }
+    Some(several)
 }
 
 fn credential(read: Reader, node: &Node) -> Option<Credential> {
