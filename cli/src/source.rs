@@ -33,7 +33,11 @@ impl Source {
             let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
             anyhow!("line {line} of {path} is not UTF-8; save the file as UTF-8")
         })?;
-        let outcome = toolcast_codegen::compile(&path, text);
+        let beside = |name: &str| {
+            let file = File::open(self.catalog.with_file_name("").join(name))?;
+            std::io::read_to_string(file.take(MAX_CATALOG_BYTES as u64 + 1))
+        };
+        let outcome = toolcast_codegen::compile_with(&path, text, &beside);
         let report = outcome.as_ref().map_or_else(|errors| errors, Catalog::warnings);
         let mut stderr = std::io::stderr();
         let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();

@@ -28,6 +28,7 @@ pub mod openapi;
 mod rust;
 mod schema;
 mod site;
+mod sources;
 mod types;
 mod yaml;
 
@@ -41,13 +42,20 @@ use toolcast_manifest::{Document, Manifest, PublicUrl};
 /// The largest catalog that [`compile`] reads, in bytes.
 pub const MAX_CATALOG_BYTES: usize = 16 << 20;
 
-/// Checks a catalog. `path` only labels the diagnostics.
+/// Checks a catalog that names no other file. `path` only labels the diagnostics.
 pub fn compile(path: &str, source: &str) -> Result<Catalog, Report> {
-    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let diagnostics = diagnostic::Diagnostics::default();
-    let model =
-        yaml::parse(&source, &diagnostics).and_then(|root| lower::lower(&root, &diagnostics));
-    let report = diagnostics.into_report(path, source);
+    compile_with(path, source, &|_| {
+        Err(std::io::Error::other("`compile` reads no files; use `compile_with`"))
+    })
+}
+
+/// Checks a catalog. `files` gives the text of each file that it names, by its path from the catalog's folder.
+pub fn compile_with(path: &str, source: &str, files: sources::Read) -> Result<Catalog, Report> {
+    let (diagnostics, mut sources) =
+        (diagnostic::Diagnostics::default(), sources::Sources::default());
+    let root = sources.load(path, source, files, &diagnostics);
+    let model = root.and_then(|root| lower::lower(&root, files, &diagnostics));
+    let report = diagnostics.into_report(sources);
     match model {
         Some(model) if report.errors() == 0 => Ok(Catalog { model, warnings: report }),
         _ => Err(report),
@@ -74,7 +82,7 @@ impl Catalog {
 
     /// The discovery documents, ready for a server to put its own URL in.
     pub fn documents(&self) -> Vec<Document> {
-        let pages = site::render(self.manifest());
+        let pages = site::render(self.manifest(), &self.model.site);
         pages.iter().flat_map(site::Page::documents).collect()
     }
 
@@ -88,7 +96,7 @@ impl Catalog {
     /// The site names `public_url`, or else the catalog's own.
     pub fn files(&self, public_url: Option<&PublicUrl>) -> BTreeMap<String, String> {
         let url = public_url.unwrap_or(&self.model.url);
-        let pages = site::render(self.manifest());
+        let pages = site::render(self.manifest(), &self.model.site);
         let generated = rust::emit(&self.model.rust, self.manifest(), &pages)
             .into_iter()
             .map(|(path, text)| (format!("generated/{path}"), text));

@@ -4,7 +4,7 @@ use std::{any::Any, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use toolcast_manifest::Operation;
+use toolcast_manifest::{Manifest, Operation};
 
 use crate::{Call, Result, product::Output};
 
@@ -60,9 +60,11 @@ impl Caller {
         }
     }
 
-    /// Whether it holds everything that `operation` needs.
-    pub(crate) fn holds_scopes_of(&self, operation: &Operation) -> bool {
-        operation.scopes.iter().all(|scope| self.scopes.contains(scope))
+    /// Whether a list or a search shows it `operation`.
+    pub(crate) fn may_see(&self, operation: &Operation, manifest: &Manifest) -> bool {
+        let is_granted = || operation.scopes.iter().all(|scope| self.scopes.contains(scope));
+        (self.is_person || !operation.people_only)
+            && (!manifest.server.lists_granted_only || is_granted())
     }
 }
 

@@ -28,6 +28,7 @@ mod protocol;
 mod question;
 mod route;
 mod seal;
+mod search;
 mod server;
 mod transport;
 mod upstream;

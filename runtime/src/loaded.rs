@@ -1,6 +1,6 @@
 //! A catalog made ready to serve: routes indexed, lists serialised, documents filled in.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use toolcast_manifest::{Handler, Manifest, Operation, Prompt, Resource, Tool};
@@ -10,6 +10,7 @@ use crate::{
     protocol::Listings,
     question::Asked,
     route::{Route, Target},
+    search,
     server::Settings,
     transport::Published,
     upstream::Upstreams,
@@ -28,6 +29,7 @@ pub struct Loaded {
     /// Each name and alias, with its tool's position.
     tool_names: HashMap<String, usize>,
     asks: Vec<(String, Asked)>,
+    search_index: OnceLock<search::Index>,
 }
 
 impl Loaded {
@@ -76,6 +78,7 @@ impl Loaded {
                 .collect::<Result<_, _>>()?,
             tool_names: tool_names.collect(),
             asks: asks.collect(),
+            search_index: OnceLock::new(),
             catalog: Arc::new(catalog),
         })
     }
@@ -112,6 +115,10 @@ impl Loaded {
             .map(|(_, asked)| asked)
     }
 
+    pub fn search_index(&self) -> &search::Index {
+        self.search_index.get_or_init(|| search::Index::new(self.manifest()))
+    }
+
     pub fn is_enabled(&self, product: &str) -> bool {
         let routes = self.tools.iter().chain(&self.resources).chain(&self.prompts);
         let mut own = self
@@ -134,7 +141,9 @@ fn target(
         Handler::Http(binding) => {
             return Ok(Target::Http(Box::new(upstreams.bind(operation, binding)?)));
         }
-        Handler::Text(_) | Handler::Base64(_) | Handler::Sentence(_) => return Ok(Target::Fixed),
+        Handler::Text(_) | Handler::Base64(_) | Handler::Sentence(_) | Handler::Search(_) => {
+            return Ok(Target::Fixed);
+        }
     };
     let Some(product) = settings.products.iter().find(|product| product.name == operation.product)
     else {

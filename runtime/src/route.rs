@@ -6,14 +6,14 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{FutureExt, TryFutureExt};
 use serde_json::{Value, json};
 use tokio::time::timeout;
-use toolcast_manifest::{Handler, Operation, RuntimeCode, Sentence, Tool};
+use toolcast_manifest::{Handler, Operation, RuntimeCode, Search, Sentence, Tool};
 
 use crate::{
     Block, Call, Caller, Completion, Entry, Error, Gate, Message, Outcome, Permit, Record, Repeat,
     Result,
     arguments::{Checker, Source},
     product::{IntoOutput, Method, Output},
-    question, seal, upstream,
+    question, seal, search, upstream,
 };
 
 /// How to serve one operation.
@@ -119,6 +119,20 @@ impl Route {
         .await
     }
 
+    /// The tool and the arguments that a call of one of search mode's calling tools stands for.
+    /// If it stands for none, running it as it is gives the error.
+    pub fn passed_on(
+        &self,
+        operation: &Operation,
+        call: &Call,
+        arguments: &Value,
+    ) -> Option<(usize, Value)> {
+        let Handler::Search(Search::Call(effect)) = operation.handler else { return None };
+        let mut outer = self.arguments.accept(arguments.clone(), Source::Json).ok()?;
+        let index = search::target(effect, call, &outer).ok()?;
+        Some((index, outer.get_mut("arguments").map_or_else(|| json!({}), Value::take)))
+    }
+
     /// Whether the gate keeps this call's result or counts its usage.
     pub fn is_accounted(&self, call: &Call) -> bool {
         call.idempotency_key.is_some() || !self.meters.is_empty()
@@ -128,7 +142,7 @@ impl Route {
         match &self.target {
             Target::Typed { method, .. } => method.call(call, arguments).await,
             Target::Http(bound) => Box::pin(bound.call(call, arguments, self.repeats_safely)).await,
-            Target::Fixed => fixed(&operation.handler, &arguments),
+            Target::Fixed => fixed(&operation.handler, call, &arguments),
             Target::NotEnabled => Err(not_enabled(operation, call)),
         }
     }
@@ -211,7 +225,7 @@ pub fn check_standing(operation: &Operation, caller: &Caller) -> Result<()> {
     }
 }
 
-fn fixed(handler: &Handler, arguments: &Value) -> Result<Output> {
+fn fixed(handler: &Handler, call: &Call, arguments: &Value) -> Result<Output> {
     let block = match handler {
         Handler::Text(text) => Block::text(text),
         Handler::Base64(encoded) => {
@@ -220,6 +234,7 @@ fn fixed(handler: &Handler, arguments: &Value) -> Result<Output> {
         Handler::Sentence(sentence) => {
             return crate::Messages::from(Message::user(sentence.fill(arguments))).into_output();
         }
+        Handler::Search(role) => return search::answer(*role, call, arguments),
         Handler::Typed(_) | Handler::Http(_) => {
             return Err(Error::internal("this handler has no fixed answer"));
         }

@@ -18,6 +18,12 @@ pub struct Span {
     pub end: usize,
 }
 
+impl Span {
+    pub fn shifted(self, by: usize) -> Self {
+        Self { start: self.start + by, end: self.end + by }
+    }
+}
+
 /// A value and where it was written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Located<T> {
@@ -116,6 +122,21 @@ impl Diagnostics {
         self.findings.borrow_mut().push(diagnostic);
     }
 
+    /// Takes over the findings about a file whose text starts at `start`.
+    pub fn adopt(&self, other: Self, start: usize) {
+        for mut finding in other.findings.into_inner() {
+            // A finding with no place is about the first file, unless it is given one.
+            finding.span =
+                finding.span.or((start > 0).then(Span::default)).map(|span| span.shifted(start));
+            finding.related = finding.related.map(|(span, label)| (span.shifted(start), label));
+            self.push(finding);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.findings.borrow().iter().any(|finding| finding.is_error)
+    }
+
     /// Reports an error with its fix.
     pub fn error(&self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.push(Diagnostic::error(span, message).help(help));
@@ -133,13 +154,13 @@ impl Diagnostics {
     }
 
     /// The findings in source order. One under an anchor is reported once, however often it is used.
-    pub fn into_report(self, path: &str, source: String) -> Report {
+    pub fn into_report(self, sources: crate::sources::Sources) -> Report {
         let mut findings = self.findings.into_inner();
         findings.sort();
         findings.dedup();
         let mut shown = HashSet::new();
         findings.retain(|it| !it.once || shown.insert((it.message.clone(), it.help.clone())));
-        Report::new(path, source, findings)
+        Report::new(sources, findings)
     }
 }
 

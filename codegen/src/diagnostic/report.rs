@@ -5,6 +5,7 @@ use std::{fmt, ops::Range};
 use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Span};
+use crate::sources::Sources;
 
 /// Two places share a snippet if they are at most this many lines apart.
 const NEARBY_LINES: usize = 100;
@@ -13,14 +14,13 @@ const MAX_MESSAGE: usize = 600;
 
 /// Every finding about one catalog. It displays as rustc's diagnostics do.
 pub struct Report {
-    path: String,
-    source: String,
+    sources: Sources,
     findings: Vec<Diagnostic>,
 }
 
 impl Report {
-    pub(super) fn new(path: &str, source: String, findings: Vec<Diagnostic>) -> Self {
-        Self { path: path.into(), source, findings }
+    pub(super) fn new(sources: Sources, findings: Vec<Diagnostic>) -> Self {
+        Self { sources, findings }
     }
 
     /// How many findings are errors.
@@ -31,13 +31,13 @@ impl Report {
     /// The findings as text, with terminal colours if `colour` is set.
     pub fn render(&self, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let ends = self.source.match_indices('\n').map(|(at, _)| at + 1);
+        let ends = self.sources.text.match_indices('\n').map(|(at, _)| at + 1);
         let lines = Lines { report: self, starts: [0].into_iter().chain(ends).collect() };
         let rendered = self.findings.iter().map(|finding| {
             let level = if finding.is_error { Level::ERROR } else { Level::WARNING };
             let group = level
                 .primary_title(printable(&finding.message))
-                .elements(finding.span.is_none().then(|| Origin::path(&self.path)))
+                .elements(finding.span.is_none().then(|| Origin::path(self.sources.file_of(0).0)))
                 .elements(lines.snippets(finding))
                 .elements(finding.help.iter().map(|help| Level::HELP.message(printable(help))));
             renderer.render(&[group]) + "\n\n"
@@ -58,7 +58,10 @@ impl<'r> Lines<'r> {
         let primary = (span, None);
         let Some((other, label)) = &finding.related else { return vec![self.snippet(&[primary])] };
         let related = (*other, Some(label.as_str()));
-        if self.line_of(span).abs_diff(self.line_of(*other)) <= NEARBY_LINES {
+        let file_of = |span: Span| self.report.sources.file_of(span.start);
+        if file_of(span) == file_of(*other)
+            && self.line_of(span).abs_diff(self.line_of(*other)) <= NEARBY_LINES
+        {
             vec![self.snippet(&[primary, related])]
         } else {
             vec![self.snippet(&[primary]), self.snippet(&[related])]
@@ -67,7 +70,8 @@ impl<'r> Lines<'r> {
 
     /// The lines from the first place to the last. A place with no label is the primary one.
     fn snippet(&self, places: &[(Span, Option<&'r str>)]) -> Snippet<'r, Annotation<'r>> {
-        let Report { source, path, .. } = self.report;
+        let (source, (path, file_start)) =
+            (&self.report.sources.text, self.report.sources.file_of(places[0].0.start));
         let lines = || places.iter().map(|(span, _)| self.line_of(*span));
         let (first, last) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
         let (start, end) = (self.starts[first], self.starts.get(last + 1).copied());
@@ -78,7 +82,7 @@ impl<'r> Lines<'r> {
         });
         Snippet::source(&source[start..end.unwrap_or(source.len())])
             .path(path)
-            .line_start(first + 1)
+            .line_start(first - self.line_of(Span::default().shifted(file_start)) + 1)
             .annotations(annotations)
     }
 
@@ -88,7 +92,7 @@ impl<'r> Lines<'r> {
 
     /// The part of a span that is on its first line, which is all that is underlined.
     fn first_line(&self, span: Span) -> Range<usize> {
-        let source = &self.report.source;
+        let source = &self.report.sources.text;
         let start = source.floor_char_boundary(span.start);
         let text = &source[start..source.floor_char_boundary(span.end).max(start)];
         start..start + text.lines().next().map_or(0, str::len)

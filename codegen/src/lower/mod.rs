@@ -17,7 +17,9 @@ mod product;
 mod raw_schema;
 mod read;
 mod resource;
+mod search;
 mod server;
+mod site;
 mod tool;
 mod type_syntax;
 
@@ -28,10 +30,12 @@ use std::{
 
 use toolcast_manifest::{Manifest, PublicUrl};
 
+pub use read::Reader;
+
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, Names},
-    lower::read::Reader,
     rust,
+    sources::Read,
     types::NamedTypes,
     yaml::{Kind, Node},
 };
@@ -41,6 +45,7 @@ use crate::{
 pub struct Model {
     pub manifest: Manifest,
     pub rust: rust::Crate,
+    pub site: crate::site::Custom,
     /// The URL that the site names unless the build is given another.
     pub url: PublicUrl,
 }
@@ -62,7 +67,7 @@ struct Context<'a> {
     schema_bytes: Cell<usize>,
 }
 
-pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
+pub fn lower(root: &Node, files: Read, diagnostics: &Diagnostics) -> Option<Model> {
     if root.as_map().is_none() {
         let (span, message) = match root.kind {
             Kind::Null => (None, "the catalog is empty"),
@@ -75,7 +80,10 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
     let read = Reader { diagnostics };
     let keys = read.root(
         root,
-        &["catalog", "server", "scopes", "meters", "errors", "bounds", "types", "products"],
+        &[
+            "catalog", "server", "scopes", "meters", "errors", "bounds", "types", "products",
+            "include", "site",
+        ],
     );
     if let Some(version) =
         keys.required("catalog", "write `catalog: 1`").filter(|node| node.as_text() != Some("1"))
@@ -114,7 +122,12 @@ pub fn lower(root: &Node, diagnostics: &Diagnostics) -> Option<Model> {
         manifest.meters = declarations::implied_meters(&manifest.tools);
     }
     server::complete(&mut manifest);
+    if let Some(span) = server.search {
+        search::add(&context, span, &mut manifest);
+    }
     let codes: Vec<_> = keys.entries("errors").iter().map(|entry| &entry.key).collect();
     let rust = rust::plan(&interfaces, &context.types, &codes, &manifest, diagnostics);
-    Some(Model { manifest, rust, url: server.url })
+    let site =
+        keys.get("site").map(|node| site::read(read, node, files, &manifest)).unwrap_or_default();
+    Some(Model { manifest, rust, site, url: server.url })
 }

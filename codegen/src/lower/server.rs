@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "page_size",
     "list_changes",
     "listing",
+    "search",
 ];
 const MAX_NAME: usize = 40;
 const MAX_DESCRIPTION: usize = 100;
@@ -34,6 +35,8 @@ pub struct Server {
     pub info: ServerInfo,
     pub url: PublicUrl,
     pub portable_names: bool,
+    /// Where search mode is switched on.
+    pub search: Option<crate::diagnostic::Span>,
 }
 
 pub fn read(read: Reader, node: Option<&Node>) -> Server {
@@ -61,7 +64,8 @@ pub fn read(read: Reader, node: Option<&Node>) -> Server {
         name,
         title,
     };
-    Server { info, url, portable_names: portable_names.unwrap_or(false) }
+    let search = keys.get("search").filter(|_| keys.flag("search")).map(|node| node.span);
+    Server { info, url, search, portable_names: portable_names.unwrap_or(false) }
 }
 
 /// Adds what depends on the products: default instructions, and the runtime's codes that can occur.

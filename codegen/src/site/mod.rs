@@ -19,25 +19,50 @@ use self::{
     capabilities::Capabilities, reference::Reference, registry::Listing, templates::Templates,
 };
 
+pub use templates::template_names;
+
 const JSON: &str = "application/json";
 const HTML: &str = "text/html; charset=utf-8";
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
+/// What a catalog adds to its site, or replaces in it.
+#[derive(Debug, Default)]
+pub struct Custom {
+    /// Markdown, as its author wrote it.
+    pub sections: Vec<String>,
+    /// CSS that follows the page's own.
+    pub style: String,
+    /// Each replaced template's name and source.
+    pub templates: Vec<(String, String)>,
+}
+
 /// Every page, in a fixed order.
-pub fn render(manifest: &Manifest) -> Vec<Page> {
+pub fn render(manifest: &Manifest, custom: &Custom) -> Vec<Page> {
+    try_render(manifest, custom)
+        .expect("the built-in templates render any manifest, and a catalog's own have been tried")
+}
+
+pub fn try_render(manifest: &Manifest, custom: &Custom) -> Result<Vec<Page>, minijinja::Error> {
     let server = &manifest.server;
-    let templates = Templates::new(&Reference::of(manifest));
-    let sections = html::sections(&templates.reference_for_web());
-    let mut web_page = Page::new("docs/mcp.html", HTML, templates.web_page(&sections));
+    let templates = Templates::new(&Reference::of(manifest), custom)?;
+    let sections = html::sections(&templates.reference_for_web()?);
+    if sections.is_empty() {
+        return Err(minijinja::Error::new(
+            minijinja::ErrorKind::InvalidOperation,
+            "the reference must start with a heading",
+        ));
+    }
+    let mut web_page =
+        Page::new("docs/mcp.html", HTML, templates.web_page(&sections, &custom.style)?);
     web_page.routes.insert(0, "/docs/mcp".into());
-    vec![
+    Ok(vec![
         Page::json(&capabilities::path(server), &Capabilities::of(manifest)),
-        Page::new("docs/mcp.md", MARKDOWN, templates.reference()),
+        Page::new("docs/mcp.md", MARKDOWN, templates.reference()?),
         web_page,
-        Page::new("llms.txt", TEXT, templates.llms_txt()),
+        Page::new("llms.txt", TEXT, templates.llms_txt()?),
         Page::json("server.json", &Listing::of(server)),
-    ]
+    ])
 }
 
 /// One file of the site, with [`PublicUrl::PLACEHOLDER`] for the server's URL.

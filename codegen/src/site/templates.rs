@@ -6,7 +6,7 @@ use minijinja::{
     value::{Rest, Serde},
 };
 
-use super::{html::Section, reference::Reference};
+use super::{Custom, html::Section, reference::Reference};
 use crate::markdown;
 
 macro_rules! embed {
@@ -31,35 +31,51 @@ pub struct Templates {
     reference: Value,
 }
 
+/// The templates that a catalog may replace.
+pub fn template_names() -> Vec<&'static str> {
+    SOURCES.iter().map(|(name, _)| *name).collect()
+}
+
 impl Templates {
-    pub fn new(reference: &Reference) -> Self {
-        let environment = environment().expect("the built-in templates are well formed");
-        Self { environment, reference: Serde(reference).into() }
+    pub fn new(reference: &Reference, custom: &Custom) -> Result<Self, Error> {
+        let mut environment = environment()?;
+        for (name, source) in SOURCES {
+            let own = custom.templates.iter().find(|(replaced, _)| replaced == name);
+            if let Some((_, own)) = own {
+                environment.add_template_owned(format!("builtin/{name}"), *source)?;
+                environment.add_template_owned(*name, own.clone())?;
+            } else {
+                environment.add_template(name, source)?;
+            }
+        }
+        let own_sections = custom.sections.iter().cloned().map(Value::from_safe_string);
+        environment.add_global("own_sections", own_sections.collect::<Vec<_>>());
+        Ok(Self { environment, reference: Serde(reference).into() })
     }
 
     /// The reference as a Markdown file.
-    pub fn reference(&self) -> String {
+    pub fn reference(&self) -> Result<String, Error> {
         self.render("reference.md.j2", context! { web => false })
     }
 
     /// The reference as Markdown with heading ids, folds and relative links.
-    pub fn reference_for_web(&self) -> String {
+    pub fn reference_for_web(&self) -> Result<String, Error> {
         self.render("reference.md.j2", context! { web => true })
     }
 
-    pub fn web_page(&self, sections: &[Section]) -> String {
-        let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+    pub fn web_page(&self, sections: &[Section], own_style: &str) -> Result<String, Error> {
+        let (style, script) =
+            ([include_str!("page.css"), own_style].concat(), include_str!("page.js"));
         self.render("page.html.j2", context! { sections => Serde(sections), style, script })
     }
 
-    pub fn llms_txt(&self) -> String {
+    pub fn llms_txt(&self) -> Result<String, Error> {
         self.render("llms.txt.j2", context! {})
     }
 
-    fn render(&self, name: &str, extra: Value) -> String {
+    fn render(&self, name: &str, extra: Value) -> Result<String, Error> {
         let context = context! { ..extra, ..self.reference.clone() };
-        let text = self.environment.get_template(name).and_then(|it| it.render(context));
-        tidy(&text.expect("the built-in templates render any manifest"))
+        Ok(tidy(&self.environment.get_template(name)?.render(context)?))
     }
 }
 
@@ -78,9 +94,6 @@ fn environment() -> Result<Environment<'static>, Error> {
     environment.add_filter("codes", codes);
     environment.add_filter("first_sentence", first_sentence);
     environment.add_function("row", row);
-    for (name, source) in SOURCES {
-        environment.add_template(name, source)?;
-    }
     Ok(environment)
 }
 

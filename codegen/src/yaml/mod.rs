@@ -9,10 +9,7 @@ use serde_json::Value;
 use serde_saphyr::{Location, Spanned};
 
 use self::raw::Raw;
-use crate::{
-    MAX_CATALOG_BYTES,
-    diagnostic::{Diagnostic, Diagnostics, Located, Span},
-};
+use crate::diagnostic::{Diagnostic, Diagnostics, Located, Span};
 
 /// Each unquoted template that is read past costs another pass over the file.
 const MAX_REPAIRS: usize = 32;
@@ -43,6 +40,19 @@ pub struct Entry {
 }
 
 impl Node {
+    /// Moves every span on, for a file that follows others.
+    pub fn shift(&mut self, by: usize) {
+        self.span = self.span.shifted(by);
+        match &mut self.kind {
+            Kind::List(items) => items.iter_mut().for_each(|item| item.shift(by)),
+            Kind::Map(entries) => entries.iter_mut().for_each(|Entry { key, value }| {
+                key.span = key.span.shifted(by);
+                value.shift(by);
+            }),
+            _ => {}
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         match &self.kind {
             Kind::Null | Kind::Missing => Value::Null,
@@ -87,11 +97,6 @@ impl Node {
 /// Reads one document. It goes on after a duplicate key or an unquoted template, but after no
 /// other fault of syntax.
 pub fn parse(source: &str, diagnostics: &Diagnostics) -> Option<Node> {
-    if source.len() > MAX_CATALOG_BYTES {
-        let message = format!("the catalog is over the limit of {} MiB", MAX_CATALOG_BYTES >> 20);
-        diagnostics.push(Diagnostic::error(None, message));
-        return None;
-    }
     let mut tree = Tree { source, diagnostics, masked: Vec::new() };
     let mut readable = source.to_owned();
     while tree.masked.len() < MAX_REPAIRS {

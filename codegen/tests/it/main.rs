@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod documentation;
+mod files;
 mod import;
 mod rust;
 mod schemas;

@@ -27,6 +27,8 @@ pub struct Deployment {
 
 impl Deployment {
     pub fn new(manifest: &Manifest, url: &PublicUrl, outside_issuer: Option<String>) -> Self {
+        // A calling tool of search mode only passes a call on, so it has no switch of its own.
+        let own_tools = manifest.tools.iter().filter(|tool| !tool.is_search());
         Self {
             name: manifest.server.name.clone(),
             title: manifest.server.title.clone(),
@@ -34,7 +36,7 @@ impl Deployment {
             outside_issuer,
             scopes: manifest.scopes.clone(),
             meters: manifest.meters.clone(),
-            tools: manifest.tools.iter().map(|tool| tool.operation.name.clone()).collect(),
+            tools: own_tools.map(|tool| tool.operation.name.clone()).collect(),
         }
     }
 

@@ -22,7 +22,7 @@ pub use binding::{
 pub use duration::Duration;
 pub use errors::{ErrorCode, RuntimeCode};
 pub use interaction::{Ask, AskKind, JobStates, Jobs, TaskSupport};
-pub use operation::{Effect, Handler, Operation, Prompt, Resource, Tool};
+pub use operation::{Effect, Handler, Operation, Prompt, Resource, Search, Tool};
 pub use public_url::PublicUrl;
 pub use sentence::Sentence;
 pub use template::{Part, Template};
@@ -70,6 +70,11 @@ impl Manifest {
     /// The scopes that a first connection asks for.
     pub fn first_scopes(&self) -> impl Iterator<Item = &str> {
         self.scopes.iter().filter(|scope| scope.first).map(|scope| scope.name.as_str())
+    }
+
+    /// Whether `tools/list` shows `tool`. In search mode it shows only the search tools, which come first.
+    pub fn lists(&self, tool: &Tool) -> bool {
+        tool.is_search() || !self.tools.first().is_some_and(Tool::is_search)
     }
 
     /// Whether any tool can run as a task.

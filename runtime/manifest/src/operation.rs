@@ -60,6 +60,33 @@ pub enum Handler {
     Base64(String),
     /// A prompt of one user message.
     Sentence(Sentence),
+    /// One of search mode's own tools.
+    Search(Search),
+}
+
+/// A tool that search mode lists in place of the catalog's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Search {
+    /// Finds tools.
+    Find,
+    /// Shows one in full.
+    Describe,
+    /// Runs one that has this effect.
+    Call(Effect),
+}
+
+impl Search {
+    /// Its name on the wire.
+    pub fn tool_name(self) -> &'static str {
+        match self {
+            Self::Find => "search_tools",
+            Self::Describe => "describe_tool",
+            Self::Call(Effect::Read) => "call_read_tool",
+            Self::Call(Effect::Write) => "call_write_tool",
+            Self::Call(Effect::Destroy) => "call_destructive_tool",
+        }
+    }
 }
 
 impl Handler {
@@ -96,6 +123,11 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// Whether it is one of search mode's own tools.
+    pub fn is_search(&self) -> bool {
+        matches!(self.operation.handler, Handler::Search(_))
+    }
+
     /// The four behaviour hints, under their protocol names.
     pub fn hints(&self) -> Value {
         serde_json::json!({

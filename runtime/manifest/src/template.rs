@@ -31,6 +31,13 @@ pub enum Part {
     Segments(String),
 }
 
+impl Part {
+    /// The text, if this is no variable.
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
 impl Template {
     /// The variables of the path, in order.
     pub fn path_variables(&self) -> impl Iterator<Item = &str> {

@@ -185,7 +185,7 @@ pub fn listed(loaded: &Loaded, revision: Revision, list: List) -> &Listed {
             List::Tools => manifest
                 .tools
                 .iter()
-                .map(|it| Some(describe::tool(manifest, it, revision)))
+                .map(|it| manifest.lists(it).then(|| describe::tool(manifest, it, revision)))
                 .collect(),
             List::Resources => resources(false),
             List::Templates => resources(true),
@@ -212,8 +212,7 @@ impl List {
             Self::Resources | Self::Templates => &manifest.resources[index].operation,
             Self::Prompts => &manifest.prompts[index].operation,
         };
-        (caller.is_person || !operation.people_only)
-            && (!manifest.server.lists_granted_only || caller.holds_scopes_of(operation))
+        caller.may_see(operation, manifest)
     }
 }
 

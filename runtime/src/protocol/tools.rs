@@ -35,6 +35,9 @@ pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
     let (tool, route) = loaded.tool(index);
     mirror::check_params(&loaded.listings.mirrored[index], &arguments, &request)?;
     let mut call = request.call("tools/call");
+    let (index, arguments) =
+        route.passed_on(&tool.operation, &call, &arguments).unwrap_or((index, arguments));
+    let (tool, route) = loaded.tool(index);
     let authorised = Route::authorise(&tool.operation, &call)?;
     let as_task = tasks::is_wanted(tool, &request)?;
     call.round = input::round(route, &tool.operation, &arguments, &request)?;

@@ -20,6 +20,7 @@ mod replies;
 mod resources;
 mod results;
 mod revisions;
+mod search;
 mod stdio;
 mod tasks;
 mod web;
