@@ -3,6 +3,7 @@
 use std::{any::Any, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
+use hyper::{HeaderMap, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 use toolcast_manifest::{Manifest, Operation};
 
@@ -82,6 +83,19 @@ pub trait Authenticator: Send + Sync + 'static {
 
     /// The issuer that the resource metadata names.
     fn issuer(&self) -> &str;
+}
+
+/// Checks a request's bearer token.
+pub(crate) async fn authenticate(
+    authenticator: &dyn Authenticator,
+    headers: &HeaderMap,
+) -> Result<Arc<Caller>, Denial> {
+    let credentials =
+        headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, token)) => authenticator.authenticate(token.trim_ascii_start()).await,
+        None => Err(Denial::invalid("An access token is required")),
+    }
 }
 
 /// Why a token is refused: a stable code, and a message for the client.

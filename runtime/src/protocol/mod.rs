@@ -140,6 +140,19 @@ async fn batch(exchange: Exchange<'_>, text: &str) -> Result<Reply, RpcError> {
     Ok(Reply::batch(join_all(messages.iter().map(|message| single(exchange, message.get()))).await))
 }
 
+impl Exchange<'_> {
+    /// Whether the token still gives what it gave when a long request began.
+    async fn still_stands(self) -> bool {
+        let (Some(authenticator), Some(headers)) =
+            (&self.server.0.settings.authenticator, self.headers)
+        else {
+            return true;
+        };
+        let now = crate::access::authenticate(&**authenticator, headers).await;
+        now.is_ok_and(|caller| caller.scopes == self.caller.scopes)
+    }
+}
+
 impl Request<'_> {
     /// What a handler will know of this request.
     fn call(&self, method: &'static str) -> Call {

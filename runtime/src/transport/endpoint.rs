@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use super::guard;
 use crate::{
-    Caller, Denial, Server,
+    Caller, Denial, Server, access,
     loaded::Loaded,
     protocol::{self, Body, Exchange, MAX_MESSAGE_BYTES, Reply, Revision, RpcError},
 };
@@ -110,12 +110,7 @@ async fn authenticate(
     let Some(authenticator) = &server.0.settings.authenticator else {
         return Ok(loaded.local_caller.clone());
     };
-    let credentials =
-        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let outcome = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-        Some((_, token)) => authenticator.authenticate(token.trim_ascii_start()).await,
-        None => Err(Denial::invalid("An access token is required")),
-    };
+    let outcome = access::authenticate(&**authenticator, headers).await;
     let coded = |status, code: &str, why: &str| {
         let error = RpcError::refused(status, why).with(serde_json::json!({ "error": code }));
         Box::new(respond(Reply::refusal(&error)))

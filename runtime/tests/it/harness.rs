@@ -2,7 +2,10 @@
 
 use std::{
     net::SocketAddr,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -85,7 +88,7 @@ impl Running {
         let (clock, (log, records)) = (now.clone(), mpsc::unbounded_channel());
         let builder = Server::builder(catalog)
             .public_url(format!("http://{address}").parse().unwrap())
-            .authenticator(Arc::new(Tokens))
+            .authenticator(Arc::new(Tokens::default()))
             .gate(Log(log))
             .clock(Arc::new(move || *clock.lock().unwrap()));
         let server = configure(builder).build().unwrap();
@@ -130,7 +133,9 @@ pub async fn skip_time(seconds: u64) {
 }
 
 /// Reads a token as a subject and its scopes, such as `alice,read,-write`. A `-` is withdrawn.
-struct Tokens;
+/// The subject `brief` is let in twice.
+#[derive(Default)]
+struct Tokens(AtomicUsize);
 
 impl Authenticator for Tokens {
     fn authenticate<'a>(&'a self, token: &'a str) -> BoxFuture<'a, Result<Arc<Caller>, Denial>> {
@@ -141,6 +146,9 @@ impl Authenticator for Tokens {
             "expired" => Err(Denial::invalid("The token has expired")),
             "revoked" => Err(Denial::Unauthorized("connection_revoked", "Disconnected")),
             "banned" => Err(Denial::Forbidden("client_blocked", "This client is blocked")),
+            "brief" if self.0.fetch_add(1, Ordering::Relaxed) >= 2 => {
+                Err(Denial::invalid("Revoked"))
+            }
             "outage" => Err(Denial::Unavailable),
             _ => Ok(Arc::new(Caller {
                 connection: subject.into(),

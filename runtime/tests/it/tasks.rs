@@ -121,6 +121,15 @@ async fn the_older_dialects_result_blocks_until_the_job_ends() {
 }
 
 #[tokio::test]
+async fn a_waiting_result_stops_when_its_token_is_refused() {
+    let shop = Shop::start().await;
+    let client = shop.older.token("brief,read");
+    let task = begin(&client).await;
+    assert_eq!(client.rpc("tasks/result", task.clone()).await.refusal(), (200, -32603));
+    assert_eq!(client.rpc("tasks/result", task).await.status, 401);
+}
+
+#[tokio::test]
 async fn a_stopping_server_does_not_wait_for_a_job() {
     let Shop { mut running, older, .. } = Shop::start().await;
     let task = begin(&older).await;

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json, value::RawValue};
 use toolcast_manifest::{TASKS_EXTENSION, TaskSupport, Tool};
 
 use super::{
-    MAX_WAIT, Reply, Request, RpcError,
+    Exchange, MAX_WAIT, Reply, Request, RpcError,
     envelope::{self, required},
     tools::ToolResult,
 };
@@ -114,7 +114,7 @@ pub async fn result(request: Request<'_>) -> Result<Reply, RpcError> {
 
     let call = request.call("tasks/result");
     let task = open(&call, &request)?;
-    let job = settle(&task, task.time_left().min(MAX_WAIT)).await?;
+    let job = settle(&task, request.exchange, task.time_left().min(MAX_WAIT)).await?;
     match job.state() {
         State::Completed | State::Failed => {
             let meta = json!({ "io.modelcontextprotocol/related-task": { "taskId": task.id } });
@@ -176,15 +176,19 @@ pub async fn cancel(request: Request<'_>) -> Result<Reply, RpcError> {
         return Err(RpcError::invalid_params("This task cannot be cancelled"));
     }
     task.stop().await?;
-    let job = settle(&task, STOP_WAIT).await?;
+    let job = settle(&task, request.exchange, STOP_WAIT).await?;
     match job.state() {
         State::Completed | State::Failed | State::Crashed => Err(too_late()),
         state => Ok(request.complete(&task.describe(&job, &state))),
     }
 }
 
-/// Polls until the job has ended, `patience` has run out or the server is stopping.
-async fn settle<'c>(task: &Task<'c>, patience: Duration) -> Result<Job<'c>, RpcError> {
+/// Polls until the job has ended, `patience` has run out, the server is stopping or the token is refused.
+async fn settle<'c>(
+    task: &Task<'c>,
+    exchange: Exchange<'_>,
+    patience: Duration,
+) -> Result<Job<'c>, RpcError> {
     let (started, mut pause) = (tokio::time::Instant::now(), FIRST_POLL);
     loop {
         let job = task.fetch().await?;
@@ -193,6 +197,9 @@ async fn settle<'c>(task: &Task<'c>, patience: Duration) -> Result<Job<'c>, RpcE
             return Ok(job);
         }
         tokio::time::sleep(pause).await;
+        if !exchange.still_stands().await {
+            return Ok(job);
+        }
         pause = (pause * 2).min(task.jobs.poll.into()).max(FIRST_POLL);
     }
 }
