@@ -3,7 +3,6 @@
 use std::{
     collections::HashSet,
     ffi::OsString,
-    io::Write,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -15,9 +14,18 @@ use toolcast_codegen::{
     manifest::{Handler, Manifest, Operation, PublicUrl},
 };
 
-use crate::{counted, output::Changes, source::Source};
+use crate::{
+    output::Changes,
+    print::{self, counted},
+    source::Source,
+};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  toolcast build
+  toolcast build --check
+  toolcast build --public-url https://mcp.example.com --out dist
+  toolcast build -- cargo run -- serve")]
 pub struct Options {
     #[command(flatten)]
     source: Source,
@@ -41,14 +49,13 @@ pub fn build(options: &Options) -> Result<()> {
     let changes = Changes::plan(root, catalog.files(options.public_url.as_ref()))?;
     let files = counted(changes.count(), "file");
     if changes.count() == 0 {
-        println!("Up to date.");
+        print::line("Up to date.");
     } else if options.check {
         bail!("{files} out of date; run this command without --check{changes}");
     } else {
         let summary = format!("Updated {files}:{changes}{}", new_handlers(&catalog, root));
         changes.apply()?;
-        // The build is done, whether or not anything still reads this.
-        _ = writeln!(std::io::stdout(), "{summary}");
+        print::line(summary);
     }
     options
         .then

@@ -14,7 +14,7 @@ use toolcast_codegen::{
 };
 use toolcast_platform::cli::Usage;
 
-use crate::{counted, output::stage, source::Source};
+use crate::{output::stage, print::counted, source::Source};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

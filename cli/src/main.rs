@@ -1,24 +1,35 @@
 //! The `toolcast` command.
 
 mod build;
+mod check;
+mod diff;
 mod import;
+mod init;
 mod output;
+mod print;
+mod serve;
 mod source;
+mod tool_list;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use toolcast_platform::{ServeOptions, cli};
-use toolcast_runtime::{Catalog, Server};
-
-use crate::source::Source;
+use clap_complete::Shell;
+use toolcast_platform::cli;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const NAME: &str = "toolcast";
+
 /// Check, build and serve an MCP tool catalog
 #[derive(Parser)]
 #[command(version)]
+#[command(after_help = "Examples:
+  toolcast init shop
+  toolcast import api.yaml -o catalog.yaml
+  toolcast serve --watch
+  toolcast diff released/catalog.yaml catalog.yaml")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,58 +37,53 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a project that works as it is
+    Init(init::Options),
     /// Write a catalog from an OpenAPI description
     Import(import::Options),
-    /// Report every error in a catalog
-    Check(Source),
+    /// Report every error in a catalog, what clients would refuse, and the tool list's size
+    Check(check::Options),
     /// Write generated/ and site/
     Build(build::Options),
+    /// Say what a new catalog would break for the clients of an old one
+    Diff(diff::Options),
     /// Run a catalog's HTTP bindings as an MCP server, with nothing to compile
-    Serve {
-        #[command(flatten)]
-        source: Source,
-        #[command(flatten)]
-        options: ServeOptions,
-    },
+    Serve(Box<serve::Options>),
     #[command(flatten)]
     Platform(toolcast_platform::Command),
+    /// Print the JSON Schema of a catalog, for editors
+    #[command(after_help = "Examples:\n  toolcast schema > catalog.schema.json")]
+    Schema,
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "Examples:
+  source <(toolcast completions bash)
+  toolcast completions fish > ~/.config/fish/completions/toolcast.fish")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 fn main() -> ExitCode {
-    match cli::parse::<Cli>("toolcast", Cli::command()).command {
+    match cli::parse::<Cli>(NAME, Cli::command()).command {
+        Command::Init(options) => cli::exit_code(init::init(options)),
         Command::Import(options) => cli::exit_code(import::import(options)),
-        Command::Check(source) => cli::exit_code(check(&source)),
+        Command::Check(options) => cli::run(check::check(options)),
         Command::Build(options) => cli::exit_code(build::build(&options)),
-        Command::Serve { source, options } => cli::run(serve(source, options)),
+        Command::Diff(options) => cli::exit_code(diff::diff(options)),
+        Command::Serve(options) => cli::run(serve::serve(*options)),
         Command::Platform(command) => cli::run(command.run()),
+        Command::Schema => show(toolcast_codegen::CATALOG_SCHEMA),
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it is not given standard output.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), NAME, &mut script);
+            show(&String::from_utf8_lossy(&script))
+        }
     }
 }
 
-fn check(source: &Source) -> anyhow::Result<()> {
-    let catalog = source.compile()?;
-    let manifest = catalog.manifest();
-    let counts = [
-        (manifest.tools.len(), "tool"),
-        (manifest.resources.len(), "resource"),
-        (manifest.prompts.len(), "prompt"),
-    ];
-    let counts: Vec<String> = counts
-        .iter()
-        .filter(|(n, noun)| *n > 0 || *noun == "tool")
-        .map(|(n, noun)| counted(*n, noun))
-        .collect();
-    println!("{} is valid: {}", source.catalog.display(), counts.join(", "));
-    Ok(())
-}
-
-async fn serve(source: Source, options: ServeOptions) -> anyhow::Result<()> {
-    let catalog = source
-        .compile()
-        .map(|compiled| Catalog::new(compiled.manifest().clone(), compiled.documents()))?;
-    toolcast_platform::serve(Server::builder(catalog), options).await
-}
-
-/// "1 tool", "2 tools".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+fn show(text: &str) -> ExitCode {
+    print::line(text.trim_end());
+    ExitCode::SUCCESS
 }

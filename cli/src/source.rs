@@ -2,16 +2,21 @@
 
 use std::{
     fs::File,
-    io::{IsTerminal, Read, Write},
-    path::PathBuf,
+    io::Read,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
-use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES};
+use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES, Report};
 use toolcast_platform::cli::Usage;
 
-#[derive(Args)]
+use crate::print;
+
+/// Opens each file that a compile reads.
+pub type Open<'a> = &'a dyn Fn(&Path) -> std::io::Result<File>;
+
+#[derive(Args, Clone)]
 pub struct Source {
     /// The catalog file
     #[arg(default_value = "catalog.yaml")]
@@ -21,9 +26,21 @@ pub struct Source {
 impl Source {
     /// Compiles the catalog, and prints its diagnostics.
     pub fn compile(&self) -> Result<Catalog> {
+        self.compile_through(&|path| File::open(path))
+    }
+
+    /// The same, for a caller that must know which files are read.
+    pub fn compile_through(&self, open: Open) -> Result<Catalog> {
+        let outcome = self.read(open)?;
+        print::report(outcome.as_ref().map_or_else(|errors| errors, Catalog::warnings));
+        outcome.map_err(|report| self.failure(&report))
+    }
+
+    /// Compiles the catalog in silence. The outer error is a file that cannot be read as text.
+    pub fn read(&self, open: Open) -> Result<Result<Catalog, Report>> {
         let path = self.catalog.display().to_string();
         let mut bytes = Vec::new();
-        File::open(&self.catalog)
+        open(&self.catalog)
             .and_then(|file| file.take(MAX_CATALOG_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Usage(format!("cannot read {path}: {error}")))?;
         if bytes.len() > MAX_CATALOG_BYTES {
@@ -34,15 +51,14 @@ impl Source {
             anyhow!("line {line} of {path} is not UTF-8; save the file as UTF-8")
         })?;
         let beside = |name: &str| {
-            let file = File::open(self.catalog.with_file_name("").join(name))?;
+            let file = open(&self.catalog.with_file_name("").join(name))?;
             std::io::read_to_string(file.take(MAX_CATALOG_BYTES as u64 + 1))
         };
-        let outcome = toolcast_codegen::compile_with(&path, text, &beside);
-        let report = outcome.as_ref().map_or_else(|errors| errors, Catalog::warnings);
-        let mut stderr = std::io::stderr();
-        let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        // A pipe such as `| head` may close early, and the exit status still tells.
-        _ = stderr.write_all(report.render(colour).as_bytes());
-        outcome.map_err(|report| anyhow!("{path} has {}", crate::counted(report.errors(), "error")))
+        Ok(toolcast_codegen::compile_with(&path, text, &beside))
+    }
+
+    /// The error that ends a command, once `report` has been shown.
+    pub fn failure(&self, report: &Report) -> anyhow::Error {
+        anyhow!("{} has {}", self.catalog.display(), print::counted(report.errors(), "error"))
     }
 }

@@ -19,6 +19,7 @@
 //! ```
 
 mod diagnostic;
+pub mod diff;
 mod graph;
 mod ident;
 pub mod import;
@@ -34,13 +35,16 @@ mod yaml;
 
 use std::collections::BTreeMap;
 
-pub use diagnostic::Report;
+pub use diagnostic::{Finding, Report, Severity};
 pub use rust::Signature;
 pub use toolcast_manifest as manifest;
 use toolcast_manifest::{Document, Manifest, PublicUrl};
 
 /// The largest catalog that [`compile`] reads, in bytes.
 pub const MAX_CATALOG_BYTES: usize = 16 << 20;
+
+/// The JSON Schema of a catalog, for editors. [`compile`] checks more than it can say.
+pub const CATALOG_SCHEMA: &str = include_str!("../catalog.schema.json");
 
 /// Checks a catalog that names no other file. `path` only labels the diagnostics.
 pub fn compile(path: &str, source: &str) -> Result<Catalog, Report> {
@@ -54,10 +58,15 @@ pub fn compile_with(path: &str, source: &str, files: sources::Read) -> Result<Ca
     let (diagnostics, mut sources) =
         (diagnostic::Diagnostics::default(), sources::Sources::default());
     let root = sources.load(path, source, files, &diagnostics);
-    let model = root.and_then(|root| lower::lower(&root, files, &diagnostics));
+    let model = root.and_then(|root| {
+        let model = lower::lower(&root, files, &diagnostics)?;
+        Some((diagnostic::clients::warnings(&root, &model.manifest), model))
+    });
     let report = diagnostics.into_report(sources);
     match model {
-        Some(model) if report.errors() == 0 => Ok(Catalog { model, warnings: report }),
+        Some((refusals, model)) if report.errors() == 0 => {
+            Ok(Catalog { model, warnings: report, refusals })
+        }
         _ => Err(report),
     }
 }
@@ -67,6 +76,7 @@ pub fn compile_with(path: &str, source: &str, files: sources::Read) -> Result<Ca
 pub struct Catalog {
     model: lower::Model,
     warnings: Report,
+    refusals: Vec<diagnostic::Diagnostic>,
 }
 
 impl Catalog {
@@ -78,6 +88,11 @@ impl Catalog {
     /// What is allowed but likely to cause trouble.
     pub fn warnings(&self) -> &Report {
         &self.warnings
+    }
+
+    /// The [warnings](Self::warnings), and what some clients refuse in the tool list as a whole.
+    pub fn review(&self) -> Report {
+        self.warnings.with(&self.refusals)
     }
 
     /// The discovery documents, ready for a server to put its own URL in.

@@ -16,7 +16,7 @@ const SHARED: &[&str] = &["scopes", "meters", "errors", "types", "products"];
 pub type Read<'a> = &'a dyn Fn(&str) -> std::io::Result<String>;
 
 /// Every YAML file's text, end to end, so that one span can point into any of them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     pub text: String,
     /// Each file's label, and where its text starts.

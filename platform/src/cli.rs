@@ -101,7 +101,8 @@ pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
 /// Reports a command's error, if it has one: 2 for wrong usage, and 1 otherwise.
 pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
+    // A reader such as `head` may have seen enough, and the status still tells.
+    _ = writeln!(std::io::stderr(), "error: {error:#}");
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use arc_swap::ArcSwap;
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use tokio::sync::OnceCell;
@@ -60,7 +61,7 @@ impl Platform {
         })
     }
 
-    /// The catalog's meters.
+    /// The catalog's meters, as they were when the store was opened.
     pub fn meters(&self) -> &[Meter] {
         &self.deployment.meters
     }
@@ -98,7 +99,8 @@ impl Platform {
 /// A server's platform, opened when it is first needed: one without tokens may never need a data folder.
 pub(crate) struct Opener {
     pub options: StoreOptions,
-    pub deployment: Deployment,
+    /// Replaced when the catalog is.
+    pub deployment: Arc<ArcSwap<Deployment>>,
     pub egress: Arc<Egress>,
     pub clock: Clock,
     /// A process on stdio has no URL, so it leaves the record of one that has.
@@ -110,11 +112,18 @@ impl Opener {
     pub async fn platform(&self) -> Result<&Platform> {
         let open = async || {
             let store = Store::create(&self.options, self.clock.clone()).await?;
-            if !self.is_stdio || store.deployment().await?.is_none() {
-                store.record_deployment(&self.deployment).await?;
-            }
-            Platform::over(store, &self.options, self.deployment.clone(), self.egress.clone()).await
+            let deployment = Arc::unwrap_or_clone(self.deployment.load_full());
+            self.record(&store, &deployment).await?;
+            Platform::over(store, &self.options, deployment, self.egress.clone()).await
         };
         self.opened.get_or_try_init(open).await
+    }
+
+    /// Tells the commands that work beside the server what it serves.
+    pub async fn record(&self, store: &Store, deployment: &Deployment) -> Result<()> {
+        if !self.is_stdio || store.deployment().await?.is_none() {
+            store.record_deployment(deployment).await?;
+        }
+        Ok(())
     }
 }

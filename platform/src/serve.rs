@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
+use arc_swap::ArcSwap;
 use tokio::net::TcpListener;
 use toolcast_runtime::{Builder, Clock, PublicUrl, Server};
 
@@ -42,7 +43,7 @@ pub async fn serve_with(
         let url = options.public_url.clone().map_or_else(|| url_of(options.listen), Ok)?;
         let (builder, mut setup, _) = prepare(builder, &options, &url, clock, install).await?;
         setup.background(sweep(setup.opener.clone()));
-        let server = builder.without_authentication().build()?;
+        let server = setup.build(builder.without_authentication())?;
         return Ok(server.serve_stdio(tokio::io::stdin(), tokio::io::stdout()).await?);
     }
     let stop = stop_signal()?;
@@ -91,19 +92,17 @@ impl Listening {
         let (builder, mut setup, disabled) =
             prepare(builder.public_url(url.clone()), options, &url, clock, install).await?;
         if options.no_auth {
-            let server = builder.without_authentication().build()?;
+            let server = setup.build(builder.without_authentication())?;
             return Ok(Self { server, address, owner_link: None, listener, setup });
         }
 
         let outside = Outside::new(&options.outside, &url, setup.opener.egress.clone())?;
         let Platform { store, egress, .. } = setup.platform().await?;
-        let issuer = Issuer::new(store.clone(), setup.opener.deployment.clone())?;
+        let issuer = Issuer::following(store.clone(), setup.opener.deployment.clone())?;
         let access =
             Arc::new(Access::new(issuer.clone(), outside, options.delegation.clone(), disabled));
-        let server = builder
-            .secret(&store.secret("sealing").await?)
-            .authenticator(access.clone())
-            .build()?;
+        let server = setup
+            .build(builder.secret(&store.secret("sealing").await?).authenticator(access.clone()))?;
         store.signing_key().await?;
         setup.routes(oauth::key_routes(store.clone()));
         let mut owner_link = None;
@@ -142,7 +141,11 @@ async fn prepare(
     let extra_ca = options.extra_ca.as_ref().map(read).transpose()?;
     let opener = Arc::new(Opener {
         options: options.store.clone(),
-        deployment: Deployment::new(builder.manifest(), url, options.outside.issuer.clone()),
+        deployment: Arc::new(ArcSwap::from_pointee(Deployment::new(
+            builder.manifest(),
+            url,
+            options.outside.issuer.clone(),
+        ))),
         egress: Arc::new(Egress::new(
             AddressPolicy::new(options.allow_egress.clone()),
             extra_ca.as_deref(),

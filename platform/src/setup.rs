@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
-use tokio::task::JoinSet;
-use toolcast_runtime::Product;
+use tokio::{sync::SetOnce, task::JoinSet};
+use toolcast_runtime::{Builder, Product, Server};
 
-use crate::{Platform, platform::Opener};
+use crate::{Platform, Reloader, platform::Opener};
 
 /// Handed to the function that installs a server's products.
 pub struct Setup {
@@ -16,6 +16,7 @@ pub struct Setup {
     pub(crate) routes: Router,
     pub(crate) notes: Vec<(String, String)>,
     pub(crate) background: JoinSet<()>,
+    server: Arc<SetOnce<Server>>,
 }
 
 impl Setup {
@@ -26,7 +27,20 @@ impl Setup {
             routes: Router::new(),
             notes: Vec::new(),
             background: JoinSet::new(),
+            server: Arc::default(),
         }
+    }
+
+    /// Builds the server, which every [`Reloader`] then acts on.
+    pub(crate) fn build(&self, builder: Builder) -> Result<Server> {
+        let server = builder.build()?;
+        _ = self.server.set(server.clone());
+        Ok(server)
+    }
+
+    /// A way to replace the catalog while the server runs.
+    pub fn reloader(&self) -> Reloader {
+        Reloader { opener: self.opener.clone(), server: self.server.clone() }
     }
 
     /// The store and the services on it.

@@ -1,12 +1,15 @@
 //! `toolcast check`, and what each exit status means.
 
-use crate::project::Project;
+use serde_json::{Value, json};
+
+use crate::{project::Project, server::Server};
 
 #[test]
 fn a_valid_catalog_is_counted_and_nothing_is_written() {
     let project = Project::new();
     let before = project.files();
-    assert_eq!(project.toolcast("check").success(), "catalog.yaml is valid: 2 tools\n");
+    let printed = project.toolcast("check").success();
+    assert!(printed.starts_with("catalog.yaml is valid: 2 tools\nThe tool list is "), "{printed}");
     assert!(project.files() == before);
 }
 
@@ -63,4 +66,65 @@ fn wrong_usage_has_status_2() {
         let stderr = project.toolcast(words).failure(2);
         assert!(stderr.contains(cause), "{words}: {stderr}");
     }
+}
+
+#[test]
+fn what_clients_refuse_is_a_warning_that_ci_can_deny() {
+    let project = Project::new();
+    project.replace("catalog.yaml", "  tool_names: dotted\n", "");
+    let run = project.toolcast("check");
+    assert_eq!((run.status, run.stderr.matches("warning: Claude Desktop").count()), (0, 1));
+    let stderr = project.toolcast("check --deny-warnings").failure(1);
+    assert!(stderr.ends_with("error: catalog.yaml has 1 warning\n"), "{stderr}");
+}
+
+#[test]
+fn json_has_each_finding_with_its_file_line_and_column() {
+    let project = Project::empty();
+    let unknown = "unknown key `nmae`; did you mean `name`?";
+    let unreadable = "line 1 of catalog.yaml is not UTF-8; save the file as UTF-8";
+    let cases: [(&[u8], _, _); 2] = [
+        (
+            "catalog: 1\nproducts:\nserver: { title: Café, nmae: a }".as_bytes(),
+            unknown,
+            json!([3, 24]),
+        ),
+        (b"# Caf\xe9", unreadable, json!([null, null])),
+    ];
+    for (text, message, place) in cases {
+        project.write("catalog.yaml", text);
+        let run = project.toolcast("check --format json");
+        let finding = json!({
+            "severity": "error", "message": message, "help": null,
+            "file": "catalog.yaml", "line": place[0], "column": place[1],
+        });
+        assert_eq!(
+            run.stdout.parse::<Value>().unwrap(),
+            json!({ "valid": false, "findings": [finding] })
+        );
+        assert_eq!(run.status, 1);
+    }
+}
+
+#[tokio::test]
+async fn the_reported_sizes_are_those_that_a_client_receives() {
+    let project = Project::new();
+    let report: Value = project.toolcast("check --format json").success().parse().unwrap();
+    let server = Server::start(project.command(env!("CARGO_BIN_EXE_toolcast"), "serve --no-auth"));
+    let reply: Value = server.post("", "tools/list", json!({})).await.json().await.unwrap();
+    let tools = &reply["result"]["tools"];
+    let size = |tool: &Value| json!({ "name": tool["name"], "bytes": tool.to_string().len() });
+    let largest = [size(&tools[1]), size(&tools[0])];
+    let list = json!({ "listed": 2, "bytes": tools.to_string().len(), "largest": largest });
+    assert_eq!(report["tool_list"], list);
+}
+
+#[test]
+fn a_finding_in_an_included_file_has_that_files_place() {
+    let project = Project::new();
+    project.append("catalog.yaml", "include: [more/types.yaml]\n");
+    project.write("more/types.yaml", "types:\n  Id: uiud\n");
+    let report: Value = project.toolcast("check --format json").stdout.parse().unwrap();
+    let place = ["file", "line", "column"].map(|key| &report["findings"][0][key]);
+    assert_eq!(json!(place), json!(["more/types.yaml", 2, 7]));
 }

@@ -2,8 +2,13 @@
 
 mod build;
 mod check;
+mod diff;
 mod import;
+mod init;
 mod new_tool;
 mod project;
 mod serve;
 mod server;
+mod shell;
+mod tutorial;
+mod watch;

@@ -52,7 +52,7 @@ async fn a_new_tool_needs_a_handler_and_is_then_served_and_published() {
 /// Compiles the project against the libraries that Cargo has already built for this test.
 ///
 /// Cargo itself would choose other features for a crate outside the workspace, and build them all again.
-fn compile(project: &Project) -> Run {
+pub fn compile(project: &Project) -> Run {
     let platform =
         libraries("toolcast_platform").max_by_key(|it| it.metadata().unwrap().modified().unwrap());
     let platform = platform.unwrap();

@@ -55,9 +55,13 @@ impl Run {
 }
 
 impl Project {
+    pub fn empty() -> Self {
+        Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
     /// The example's hand-written files.
     pub fn new() -> Self {
-        let project = Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        let project = Self::empty();
         for name in ["catalog.yaml", "src/main.rs", "src/shipping.rs"] {
             project.write(name, fs::read(Path::new(EXAMPLE).join(name)).unwrap());
         }
@@ -83,6 +87,12 @@ impl Project {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
+    }
+
+    /// Writes a file in one step, by renaming, as many editors do.
+    pub fn save(&self, name: &str, text: &str) {
+        self.write("unsaved", text);
+        fs::rename(self.path("unsaved"), self.path(name)).unwrap();
     }
 
     pub fn append(&self, name: &str, text: &str) {

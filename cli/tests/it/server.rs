@@ -3,6 +3,9 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    sync::mpsc::{Receiver, channel},
+    thread,
+    time::Duration,
 };
 
 use reqwest::{Client, Response};
@@ -12,20 +15,44 @@ pub struct Server {
     process: Child,
     url: String,
     client: Client,
+    /// The lines of its standard error, if that is piped.
+    log: Receiver<String>,
 }
 
 impl Server {
     /// Runs a `serve` command, and returns once its banner has named the endpoint.
     pub fn start(mut command: Command) -> Self {
-        command.args(["--listen", "127.0.0.1:0", "--log", "error"]).stdout(Stdio::piped());
-        let process = command.env("SHOP_API_TOKEN", "upstream-secret").spawn().unwrap();
+        command.args(["--listen", "127.0.0.1:0"]);
+        Self::spawn(command)
+    }
+
+    /// The same for a command that has its own address.
+    pub fn spawn(mut command: Command) -> Self {
+        command.args(["--log", "error"]).stdout(Stdio::piped());
+        let mut process = command.env("SHOP_API_TOKEN", "upstream-secret").spawn().unwrap();
+        let (sender, log) = channel();
+        if let Some(stderr) = process.stderr.take() {
+            let mut lines = BufReader::new(stderr).lines().map_while(Result::ok);
+            thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
+        }
         let client = Client::builder().no_proxy().build().unwrap();
-        let mut server = Self { process, url: String::new(), client };
+        let mut server = Self { process, url: String::new(), client, log };
         let mut lines = BufReader::new(server.process.stdout.as_mut().unwrap()).lines();
         let endpoint =
             lines.find_map(|line| Some(line.ok()?.split_once("Endpoint")?.1.trim().to_owned()));
         server.url = endpoint.expect("the server ended").strip_suffix("/mcp").unwrap().into();
         server
+    }
+
+    /// What it writes to standard error, up to the next line that holds `end`.
+    pub fn log_until(&self, end: &str) -> String {
+        let mut log = String::new();
+        while !log.contains(end) {
+            // Only so that a failure ends.
+            let line = self.log.recv_timeout(Duration::from_secs(60));
+            log += &(line.unwrap_or_else(|_| panic!("no `{end}` in:\n{log}")) + "\n");
+        }
+        log
     }
 
     pub async fn get(&self, path: &str) -> String {

@@ -1,5 +1,7 @@
 //! Errors and warnings that point into a catalog.
 
+pub mod clients;
+mod finding;
 mod report;
 mod suggest;
 
@@ -8,7 +10,8 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-pub use report::Report;
+pub use finding::{Finding, Severity};
+pub use report::{Report, printable};
 pub use suggest::{choices, nearest};
 
 /// A range of bytes in the catalog.

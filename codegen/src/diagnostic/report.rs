@@ -4,7 +4,7 @@ use std::{fmt, ops::Range};
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
 
-use super::{Diagnostic, Span};
+use super::{Diagnostic, Finding, Severity, Span};
 use crate::sources::Sources;
 
 /// Two places share a snippet if they are at most this many lines apart.
@@ -13,6 +13,7 @@ const NEARBY_LINES: usize = 100;
 const MAX_MESSAGE: usize = 600;
 
 /// Every finding about one catalog. It displays as rustc's diagnostics do.
+#[derive(Clone)]
 pub struct Report {
     sources: Sources,
     findings: Vec<Diagnostic>,
@@ -23,6 +24,27 @@ impl Report {
         Self { sources, findings }
     }
 
+    /// A copy that has `more` findings.
+    pub(crate) fn with(&self, more: &[Diagnostic]) -> Self {
+        let mut report = self.clone();
+        report.findings.extend_from_slice(more);
+        report.findings.sort();
+        report
+    }
+
+    /// The findings as data.
+    pub fn findings(&self) -> Vec<Finding> {
+        let lines = Lines::of(self);
+        let finding = |it: &Diagnostic| {
+            let (line, column) = it.span.map(|span| lines.position(span)).unzip();
+            let severity = if it.is_error { Severity::Error } else { Severity::Warning };
+            let (message, help) = (it.message.clone(), it.help.clone());
+            let file = self.sources.file_of(it.span.unwrap_or_default().start).0.into();
+            Finding { severity, message, help, file, line, column }
+        };
+        self.findings.iter().map(finding).collect()
+    }
+
     /// How many findings are errors.
     pub fn errors(&self) -> usize {
         self.findings.iter().filter(|finding| finding.is_error).count()
@@ -31,8 +53,7 @@ impl Report {
     /// The findings as text, with terminal colours if `colour` is set.
     pub fn render(&self, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let ends = self.sources.text.match_indices('\n').map(|(at, _)| at + 1);
-        let lines = Lines { report: self, starts: [0].into_iter().chain(ends).collect() };
+        let lines = Lines::of(self);
         let rendered = self.findings.iter().map(|finding| {
             let level = if finding.is_error { Level::ERROR } else { Level::WARNING };
             let group = level
@@ -53,6 +74,19 @@ struct Lines<'r> {
 }
 
 impl<'r> Lines<'r> {
+    fn of(report: &'r Report) -> Self {
+        let ends = report.sources.text.match_indices('\n').map(|(at, _)| at + 1);
+        Self { report, starts: [0].into_iter().chain(ends).collect() }
+    }
+
+    /// The line and the column at which a span starts in its file, both from 1.
+    fn position(&self, span: Span) -> (usize, usize) {
+        let line = self.line_of(span);
+        let before = &self.report.sources.text[self.starts[line]..self.first_line(span).start];
+        let (_, file_start) = self.report.sources.file_of(span.start);
+        (line - self.line_of(Span::default().shifted(file_start)) + 1, before.chars().count() + 1)
+    }
+
     fn snippets(&self, finding: &'r Diagnostic) -> Vec<Snippet<'r, Annotation<'r>>> {
         let Some(span) = finding.span else { return Vec::new() };
         let primary = (span, None);
@@ -100,7 +134,7 @@ impl<'r> Lines<'r> {
 }
 
 /// Catalog text that is quoted in a message must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut printed = String::new();
     for (count, c) in text.chars().enumerate() {
         match c {

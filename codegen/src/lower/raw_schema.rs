@@ -46,7 +46,7 @@ pub fn is_misplaced(cx: &Context, node: &Node) -> bool {
 /// The warning for a schema that is a whole input.
 pub fn warn_about_root(cx: &Context, schema: &Value, span: Span) {
     if let Some(keyword) = COMBINATORS.into_iter().find(|keyword| schema.get(keyword).is_some()) {
-        let message = format!("some clients refuse a tool whose input has `{keyword}` at its root");
+        let message = format!("Claude Code refuses a tool whose input has `{keyword}` at its root");
         let help =
             "list the fields and use `exactly_one` or `at_most_one`, which keep the schema flat";
         cx.read.push(Diagnostic::warning(span, message).help(help));

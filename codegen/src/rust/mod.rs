@@ -154,28 +154,37 @@ impl Crate {
     }
 }
 
+/// What can follow a name in a type.
+const MARKS: [char; 4] = ['<', '>', ',', ' '];
+
 impl Module {
     fn signatures(&self) -> impl Iterator<Item = Signature> {
         let own: BTreeSet<&str> = self.items.iter().map(|item| item.name.as_str()).collect();
         let from_outside = move |ty: &str| {
-            let marks = ['<', '>', ',', ' '];
-            String::from_iter(ty.split_inclusive(marks).map(|path| {
-                if own.contains(path.trim_end_matches(marks)) {
+            String::from_iter(ty.split_inclusive(MARKS).map(|path| {
+                if own.contains(path.trim_end_matches(MARKS)) {
                     format!("{}::{path}", self.name)
                 } else {
-                    path.trim_start_matches("rt::").into()
+                    path.strip_prefix("rt::").map_or(path.into(), |path| self.imported(path))
                 }
             }))
         };
         self.functions.iter().map(move |Function { name, input, output, .. }| {
             let input = input.as_ref().map(|ty| format!(", input: {}", from_outside(ty)));
             let (input, output) = (input.unwrap_or_default(), from_outside(output));
+            let (call, result) = (self.imported("Call"), self.imported("Result"));
             Signature {
                 product: self.product.clone(),
                 trait_path: format!("{}::{}", self.name, self.trait_name),
                 method: name.clone(),
-                text: format!("async fn {name}(&self, call: &Call{input}) -> Result<{output}>"),
+                text: format!("async fn {name}(&self, call: &{call}{input}) -> {result}<{output}>"),
             }
         })
+    }
+
+    /// A runtime's type as a handler spells it: in full, where the trait has the same name.
+    fn imported(&self, path: &str) -> String {
+        let clashes = path.trim_end_matches(MARKS) == self.trait_name;
+        if clashes { format!("toolcast_runtime::{path}") } else { path.into() }
     }
 }

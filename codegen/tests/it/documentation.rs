@@ -21,16 +21,19 @@ fn completed(example: &str) -> String {
     }
 }
 
+/// Every example, as a whole catalog.
+pub fn examples() -> impl Iterator<Item = String> {
+    PAGES.into_iter().flat_map(|page| {
+        assert!(page.contains("```yaml\n"));
+        page.split("```yaml\n").skip(1).map(|block| completed(block.split_once("```").unwrap().0))
+    })
+}
+
 #[test]
 fn every_yaml_example_builds_without_a_warning() {
-    for page in PAGES {
-        let blocks = page.split("```yaml\n").skip(1);
-        let examples = Vec::from_iter(blocks.map(|block| block.split_once("```").unwrap().0));
-        assert!(!examples.is_empty());
-        for example in examples {
-            let catalog = compiled(&completed(example));
-            assert_eq!(catalog.warnings().to_string(), "");
-            assert!(catalog.files(None).contains_key("generated/mod.rs"));
-        }
+    for example in examples() {
+        let catalog = compiled(&example);
+        assert_eq!(catalog.warnings().to_string(), "");
+        assert!(catalog.files(None).contains_key("generated/mod.rs"));
     }
 }

@@ -1,7 +1,10 @@
 //! The compiler, through its public interface.
 
+mod clients;
 mod diagnostics;
+mod diff;
 mod documentation;
+mod editor_schema;
 mod files;
 mod import;
 mod rust;

@@ -45,3 +45,19 @@ fn a_product_with_thousands_of_tools_builds() {
     );
     assert_eq!(compiled(&source).files(None)["generated/a.rs"].matches("\n    fn t").count(), 2000);
 }
+
+#[test]
+fn a_runtime_type_with_the_traits_name_is_spelt_in_full() {
+    let cases = [
+        ("content", "call: &Call) -> Result<toolcast_runtime::Content>"),
+        ("call", "call: &toolcast_runtime::Call) -> Result<Content>"),
+        ("result", "call: &Call) -> toolcast_runtime::Result<Content>"),
+    ];
+    for (product, end) in cases {
+        let tools = "{ tools: { get: { description: A., effect: read } } }";
+        let source =
+            format!("{{ catalog: 1, server: {{ name: a }}, products: {{ {product}: {tools} }} }}");
+        let signature = compiled(&source).signatures().next().unwrap();
+        assert_eq!(signature.text, format!("async fn get(&self, {end}"));
+    }
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use arc_swap::ArcSwap;
 use serde::{Deserialize, Serialize};
 use toolcast_runtime::{Caller, Denial, PublicUrl, manifest::RuntimeCode};
 
@@ -25,7 +26,7 @@ const ACCESS_LOST: Denial = Denial::Unauthorized(
 pub struct Issuer {
     pub store: Store,
     pub url: PublicUrl,
-    pub deployment: Arc<Deployment>,
+    deployment: Arc<ArcSwap<Deployment>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,7 +68,18 @@ impl Claims {
 
 impl Issuer {
     pub fn new(store: Store, deployment: Deployment) -> Result<Self> {
-        Ok(Self { store, url: deployment.url()?, deployment: Arc::new(deployment) })
+        Self::following(store, Arc::new(ArcSwap::from_pointee(deployment)))
+    }
+
+    /// An issuer for a server whose catalog may be replaced.
+    pub fn following(store: Store, deployment: Arc<ArcSwap<Deployment>>) -> Result<Self> {
+        let url = deployment.load().url()?;
+        Ok(Self { store, url, deployment })
+    }
+
+    /// What the server offers now.
+    pub fn deployment(&self) -> Arc<Deployment> {
+        self.deployment.load_full()
     }
 
     /// The claims of a token for this server, with no grant yet.
@@ -128,9 +140,9 @@ impl Issuer {
             .map_err(unavailable)?;
         let grant = grant.filter(|grant| !grant.is_revoked).ok_or(REVOKED)?;
         let permissions = grant.permissions.as_ref().ok_or(ACCESS_LOST)?;
-        let is_allowed = |scope: &String| {
-            self.deployment.scope(scope).is_some_and(|scope| permissions.allow(scope))
-        };
+        let deployment = self.deployment.load();
+        let is_allowed =
+            |scope: &String| deployment.scope(scope).is_some_and(|scope| permissions.allow(scope));
         let (scopes, withdrawn) = words(&claims.scope).into_iter().partition(is_allowed);
         let caller =
             Caller { withdrawn, client: claims.client_id.clone(), ..caller_of(&grant, scopes) };

@@ -73,7 +73,7 @@ pub async fn clients(issuer: &Issuer, command: Clients) -> Result<String> {
 async fn add(issuer: &Issuer, new: NewClient) -> Result<String> {
     new.scope
         .iter()
-        .try_for_each(|scope| require_known("scope", scope, &issuer.deployment.scope_names()))?;
+        .try_for_each(|scope| require_known("scope", scope, &issuer.deployment().scope_names()))?;
     let service = match new.scope.is_empty() {
         true => None,
         false => Some(Service {

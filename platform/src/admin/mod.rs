@@ -73,7 +73,8 @@ impl AdminCommand {
             (&platform.store, Issuer::new(platform.store.clone(), (*platform.deployment).clone())?);
         let is_about_tokens =
             !matches!(self, Self::Keys(_) | Self::Tools(_) | Self::Usage(_) | Self::Events { .. });
-        if let Some(outside) = issuer.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens)
+        if let Some(outside) =
+            platform.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens)
         {
             bail!(Usage(format!("this server's people and clients are managed at {outside}")));
         }

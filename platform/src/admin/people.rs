@@ -153,7 +153,8 @@ pub async fn members(issuer: &Issuer, command: Members) -> Result<String> {
             Ok(table(["LOGIN", "ORGANISATION", "PERMISSIONS"], rows))
         }
         Members::Permissions => {
-            let scopes = issuer.deployment.scopes.iter();
+            let deployment = issuer.deployment();
+            let scopes = deployment.scopes.iter();
             Ok(table(
                 ["PERMISSION", "SCOPE", "ALLOWS"],
                 scopes.map(|it| {
@@ -187,7 +188,8 @@ pub async fn members(issuer: &Issuer, command: Members) -> Result<String> {
 impl Role {
     async fn resolve(self, issuer: &Issuer) -> Result<(Organisation, Permissions)> {
         let behind = |first_only: bool| {
-            let scopes = issuer.deployment.scopes.iter().filter(|scope| scope.first || !first_only);
+            let deployment = issuer.deployment();
+            let scopes = deployment.scopes.iter().filter(|scope| scope.first || !first_only);
             let names = scopes
                 .map(Permissions::needed_for)
                 .chain([Permissions::MEMBERSHIP])

@@ -23,7 +23,7 @@ pub enum Tools {
 }
 
 pub async fn tools(issuer: &Issuer, command: Tools) -> Result<String> {
-    let (store, declared) = (&issuer.store, &issuer.deployment.tools);
+    let (store, declared) = (&issuer.store, &issuer.deployment().tools);
     let disabled = store.disabled_tools().await?;
     let (name, enabled) = match command {
         Tools::Disable { name } => (name, false),

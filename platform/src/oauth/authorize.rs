@@ -36,7 +36,8 @@ pub async fn ask(
 ) -> Result<Response, PageError> {
     let query = query.unwrap_or_default();
     let asked = Asked::read(&authority, &query, &peer).await?;
-    let scopes = match asked.check() {
+    let deployment = authority.issuer.deployment();
+    let scopes = match asked.check(&deployment.scopes) {
         Ok((_, scopes)) => scopes,
         Err(error) => return asked.refuse(error),
     };
@@ -90,7 +91,8 @@ pub async fn decide(
 ) -> Result<Response, PageError> {
     let (query, Submitted { browser, form }) = (query.unwrap_or_default(), submitted);
     let asked = Asked::read(&authority, &query, &peer).await?;
-    let (challenge, scopes) = asked.check()?;
+    let deployment = authority.issuer.deployment();
+    let (challenge, scopes) = asked.check(&deployment.scopes)?;
     let Some(person) = &browser.person else {
         return browser
             .sign_in_page(&format!("/oauth/authorize?{query}"), Some(&asked.client.name));
@@ -149,7 +151,7 @@ impl<'a> Asked<'a> {
     }
 
     /// The PKCE challenge and the scopes, if the rest of the request is in order.
-    fn check(&self) -> Result<(&str, Vec<&'a Scope>), OauthError> {
+    fn check<'s>(&self, declared: &'s [Scope]) -> Result<(&str, Vec<&'s Scope>), OauthError> {
         let params = &self.params;
         params.optional("state")?;
         if params.required("response_type")? != "code" {
@@ -167,7 +169,7 @@ impl<'a> Asked<'a> {
         };
         self.authority.check_resource(params)?;
         // Clients add scopes of their own, such as `openid`. The token's `scope` says what was granted.
-        let (declared, asked) = (&self.authority.issuer.deployment.scopes, params.scopes()?);
+        let asked = params.scopes()?;
         let known: Vec<&Scope> =
             declared.iter().filter(|scope| asked.contains(&scope.name)).collect();
         Ok((

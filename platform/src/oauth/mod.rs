@@ -83,7 +83,7 @@ impl Authority {
         let pages = web::routes()
             .route("/oauth/authorize", get(authorize::ask).post(authorize::decide))
             .layer(middleware::map_response_with_state(
-                self.issuer.deployment.title.clone(),
+                self.issuer.deployment().title.clone(),
                 web::show_error,
             ));
         api.layer(middleware::from_fn(open_to_pages))
@@ -137,7 +137,7 @@ async fn describe(State(authority): Shared) -> Json<Value> {
         "revocation_endpoint": format!("{url}/oauth/revoke"),
         "jwks_uri": format!("{url}/oauth/jwks"),
         "service_documentation": format!("{url}/docs/mcp"),
-        "scopes_supported": authority.issuer.deployment.scope_names(),
+        "scopes_supported": authority.issuer.deployment().scope_names(),
         "response_types_supported": ["code"],
         "response_modes_supported": ["query"],
         "grant_types_supported": token::GRANT_TYPES,

@@ -20,7 +20,7 @@ impl Authority {
     ) -> Result<Issued, OauthError> {
         let service = service_of(client)?;
         self.check_resource(params)?;
-        let mut first = self.issuer.deployment.first_scopes();
+        let mut first = self.issuer.deployment().first_scopes();
         first.retain(|scope| service.scopes.contains(scope));
         let scopes = params.scopes_within(&service.scopes)?.unwrap_or(first);
         if scopes.is_empty() {

@@ -16,7 +16,7 @@ pub async fn show(State(authority): Shared, browser: Browser) -> Result<Response
     let day = |time: i64| {
         jiff::Timestamp::from_second(time).unwrap_or_default().strftime("%-d %b %Y").to_string()
     };
-    let deployment = &authority.issuer.deployment;
+    let deployment = authority.issuer.deployment();
     let mut connections = Vec::new();
     for connection in authority.store.connections(Some(&person.id)).await? {
         let scopes = connection.scopes.iter().filter_map(|name| deployment.scope(name));

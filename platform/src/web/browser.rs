@@ -33,7 +33,7 @@ pub struct Submitted {
 impl Browser {
     /// A page, with what every page shows.
     pub fn page(&self, template: &str, mut facts: Value) -> Result<Response, PageError> {
-        facts["server"] = json!(self.authority.issuer.deployment.title);
+        facts["server"] = json!(self.authority.issuer.deployment().title);
         facts["base"] = json!(self.authority.base_path());
         facts["login"] = json!(self.person.as_ref().map(|person| &person.login));
         facts["csrf"] = json!(secret::hash(&self.csrf_source()));
