@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use toolcast_manifest::{Handler, Manifest, Operation, Prompt, Resource, TaskSupport, Tool};
+use toolcast_manifest::{
+    Binding, Handler, Manifest, Operation, Prompt, Resource, TaskSupport, Tool,
+};
 
 use super::{
     Impact::{self, Breaking, Compatible, Description},
@@ -116,14 +118,7 @@ fn operation(log: &mut Log, old: &Operation, new: &Operation) {
     }
     match (&old.handler, &new.handler) {
         (Handler::Typed(_), Handler::Typed(_)) => {}
-        // With no schema to hold it, the result's shape is whatever `select` makes.
-        (Handler::Http(was), Handler::Http(is))
-            if was.select != is.select && old.output_schema.is_none() =>
-        {
-            log.note(Breaking, "`select` changed, and with it the result's shape");
-        }
-        // A binding names its fields, so a change to them shows here too.
-        (Handler::Http(_), Handler::Http(_)) if field_names(old) != field_names(new) => {}
+        (Handler::Http(was), Handler::Http(is)) => binding(log, [old, new], was, is),
         (was @ Handler::Text(_), is @ Handler::Text(_))
         | (was @ Handler::Sentence(_), is @ Handler::Sentence(_)) => {
             log.differs(Description, "text", was, is);
@@ -133,6 +128,26 @@ fn operation(log: &mut Log, old: &Operation, new: &Operation) {
     log.differs(Compatible, "`complete`", old.completes, new.completes);
     log.differs(Description, "title", &old.title, &new.title);
     log.differs(Description, "description", &old.description, &new.description);
+}
+
+fn binding(log: &mut Log, [old, new]: [&Operation; 2], was: &Binding, is: &Binding) {
+    let noted = log.changes.len();
+    // With no schema to hold it, the result's shape is whatever `select` makes.
+    if old.output_schema.is_none() {
+        log.differs(Breaking, "the shape that `select` gives", &was.select, &is.select);
+    }
+    let [wrapped, wraps] = [was, is]
+        .map(|it| (it.always_wraps, it.next_page.is_some() || !it.reply_headers.is_empty()));
+    log.differs(Breaking, "whether the reply stands under `result`", wrapped, wraps);
+    let [had, has] =
+        [was, is].map(|it| Vec::from_iter(it.reply_headers.iter().map(|(name, _)| name)));
+    for member in missing(&had, &has) {
+        log.note(Breaking, format!("the result no longer has `{member}`"));
+    }
+    // A binding names its fields, so a change to them would be reported twice.
+    if log.changes.len() == noted && field_names(old) == field_names(new) {
+        log.differs(Compatible, "its HTTP binding", was, is);
+    }
 }
 
 fn field_names(operation: &Operation) -> HashSet<&String> {

@@ -57,9 +57,8 @@ struct Walk<'l> {
 impl Walk<'_> {
     fn schema(&mut self, path: &str, old: &View, new: &View) {
         self.annotations(path, old, new);
-        let is_definition = old.get("$ref").or(new.get("$ref")).is_some()
-            && [old, new].iter().all(|view| view.target().is_object());
-        if is_definition && !self.seen.insert((old.target(), new.target())) {
+        let pair = (old.origin(), new.origin());
+        if (pair.0.is_object() || pair.1.is_object()) && !self.seen.insert((pair.0, pair.1)) {
             return;
         }
         match (old.branches(), new.branches()) {
@@ -143,6 +142,12 @@ impl Walk<'_> {
                 }
             } else if !["type", "properties", "required"].contains(&keyword) {
                 self.keyword(path, keyword, before, after);
+                // The same raw rule may refer to a definition that is not the same.
+                for reference in
+                    before.filter(|_| before == after).map(references).unwrap_or_default()
+                {
+                    self.schema(path, &old.inner(Some(reference)), &new.inner(Some(reference)));
+                }
             }
         }
     }
@@ -219,5 +224,15 @@ fn changed(what: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Strin
         (None, Some(new)) => Some(format!("{what} is now {new}")),
         (Some(old), None) => Some(format!("{what} is no longer {old}")),
         _ => None,
+    }
+}
+
+/// Every schema in `value` that has a `$ref`.
+fn references(value: &Value) -> Vec<&Value> {
+    match value {
+        _ if value["$ref"].is_string() => vec![value],
+        Value::Object(members) => members.values().flat_map(references).collect(),
+        Value::Array(items) => items.iter().flat_map(references).collect(),
+        _ => Vec::new(),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use toolcast_manifest::keyword::{FILL, MCP_HEADER};
 
 /// The keywords that allow and forbid nothing.
-pub const ANNOTATIONS: &[&str] = &[
+const ANNOTATIONS: &[&str] = &[
     "description",
     "title",
     "examples",
@@ -43,6 +43,14 @@ impl<'a> View<'a> {
     /// Where the references end.
     pub fn target(&self) -> &'a Value {
         self.layers[self.layers.len() - 1]
+    }
+
+    /// The first of its layers that says more than where to look.
+    pub fn origin(&self) -> &'a Value {
+        let constrains = |key: &String| key != "$ref" && !ANNOTATIONS.contains(&key.as_str());
+        let says_more =
+            |layer: &&Value| layer.as_object().is_some_and(|it| it.keys().any(constrains));
+        self.layers.iter().copied().find(says_more).unwrap_or(self.target())
     }
 
     pub fn get(&self, keyword: &str) -> Option<&'a Value> {

@@ -124,3 +124,45 @@ fn raw_schemas_are_compared_through_their_references() {
     let found = changes(old, &old.replace("multipleOf: 2", "multipleOf: 3"));
     assert_eq!(found, ["! tool a.t: input.n: `multipleOf` changed from 2 to 3"]);
 }
+
+/// A catalog whose one tool has these keys.
+fn with_tool(keys: &str) -> String {
+    format!(
+        "{{ catalog: 1, server: {{ name: a }}, products: {{ a: {{ upstream: {{ url: 'https://api.example.com' }},
+           tools: {{ t: {{ description: A., {keys} }} }} }} }} }}"
+    )
+}
+
+#[test]
+fn a_definition_is_compared_even_behind_a_rule_that_is_not() {
+    let old = with_tool(
+        "effect: read, input: { schema: { type: object, $defs: { n: { maximum: 9 } },
+           properties: { n: { oneOf: [{ $ref: '#/$defs/n' }] } } } }",
+    );
+    let found = changes(&old, &old.replace("maximum: 9", "maximum: 5"));
+    assert_eq!(found, ["! tool a.t: input.n: `maximum` changed from 9 to 5"]);
+}
+
+#[test]
+fn recursion_that_is_out_of_step_still_ends() {
+    let nested = |inner: &str| format!("{{ type: object, properties: {{ a: {inner} }} }}");
+    let [old, new] = ["{ anyOf: [{ $ref: '#' }] }", "{ anyOf: [{ $ref: '#/properties/a' }] }"];
+    let [old, new] = [nested(&nested(old)), nested(&nested(&nested(new)))]
+        .map(|schema| with_tool(&format!("effect: read, input: {{ schema: {schema} }}")));
+    assert_eq!(changes(&old, &new), [""; 0]);
+}
+
+#[test]
+fn a_binding_breaks_only_if_the_results_shape_changes() {
+    let cases = [
+        ("http: GET /b", "+ tool a.t: its HTTP binding changed"),
+        ("http: GET /a, select: items", "! tool a.t: the shape that `select` gives changed"),
+        (
+            "http: { request: GET /a, next_page: link }",
+            "! tool a.t: whether the reply stands under `result` changed",
+        ),
+    ];
+    for (keys, change) in cases {
+        assert_eq!(changes(&with_tool("http: GET /a"), &with_tool(keys)), [change]);
+    }
+}
