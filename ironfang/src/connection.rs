@@ -1,9 +1,12 @@
 //! `ironfang.connection.get`.
 
 use ironfang_generated::{connection, types};
+use toolcast_platform::Platform;
 use toolcast_runtime::{Call, Result};
 
-pub struct Connections;
+use crate::usage;
+
+pub struct Connections(pub Platform);
 
 impl connection::Connection for Connections {
     async fn connection_get(&self, call: &Call) -> Result<types::Connection> {
@@ -17,6 +20,15 @@ impl connection::Connection for Connections {
                     enabled: server.is_enabled(&product.name),
                 }
             });
+        let tallies = usage::statement(&self.0, call).await?.connection;
+        let usage = self.0.meters().iter().map(|meter| {
+            let tally = tallies.get(&meter.name).copied().unwrap_or_default();
+            types::ConnectionUsage {
+                meter: meter.name.clone(),
+                used: tally.used,
+                reserved: tally.reserved,
+            }
+        });
         Ok(types::Connection {
             connection_id: caller.connection.clone(),
             organisation: types::Organisation {
@@ -26,8 +38,7 @@ impl connection::Connection for Connections {
             client_id: caller.client.clone(),
             scopes: caller.scopes.clone(),
             products: products.collect(),
-            // No product that this server runs counts on a meter.
-            usage: Vec::new(),
+            usage: usage.collect(),
         })
     }
 }

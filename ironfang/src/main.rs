@@ -1,13 +1,18 @@
 //! The Ironfang MCP server: the root catalog, with its products' typed handlers.
 
+mod admin;
 mod connection;
 mod finance;
+mod hex;
+mod render;
+mod usage;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use ironfang_browser::Browser;
 use ironfang_generated as generated;
-use toolcast_platform::{ServeOptions, cli};
+use toolcast_platform::{ServeOptions, Setup, TokenOptions, cli};
 use toolcast_runtime::Server;
 
 #[global_allocator]
@@ -26,12 +31,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server
-    Serve(Serve),
+    Serve(Box<Serve>),
     /// Work with the e-invoice rule files
     #[command(subcommand)]
     Finance(finance::Command),
-    #[command(flatten)]
-    Platform(toolcast_platform::Command),
+    /// Print an access token for the server that uses a data folder
+    Token(TokenOptions),
+    /// Manage people, clients, usage, templates and destinations
+    Admin(admin::Admin),
 }
 
 #[derive(clap::Args)]
@@ -41,21 +48,39 @@ struct Serve {
     /// A folder with the EN 16931 and Peppol Schematron files, whose wording is then served too
     #[arg(long, value_name = "DIR", help_heading = "Settings")]
     finance_rules: Option<PathBuf>,
+    /// Chromium's path or name [default: the usual names, on PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "Settings")]
+    chromium: Option<PathBuf>,
+    #[command(flatten)]
+    render: render::Settings,
 }
 
 fn main() -> ExitCode {
     let cli: Cli = cli::parse("ironfang", Cli::command());
-    match cli.command.unwrap_or(Command::Serve(cli.serve)) {
-        Command::Serve(options) => cli::run(serve(options)),
+    match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
+        Command::Serve(options) => cli::run(serve(*options)),
         Command::Finance(command) => cli::run(async { command.run() }),
-        Command::Platform(command) => cli::run(command.run()),
+        Command::Token(options) => cli::run(toolcast_platform::Command::Token(options).run()),
+        Command::Admin(admin) => cli::run(admin.run()),
     }
 }
 
 async fn serve(serve: Serve) -> anyhow::Result<()> {
     let finance = finance::Finance::new(serve.finance_rules.as_deref())?;
-    let builder = Server::builder(generated::catalog())
-        .product(generated::connection::product(connection::Connections))
-        .product(generated::finance::product(finance));
-    toolcast_platform::serve(builder, serve.options).await
+    let install = async |setup: &mut Setup| {
+        let platform = setup.platform().await?;
+        let browser = Arc::new(Browser::new(ironfang_browser::Settings {
+            program: serve.chromium,
+            policy: platform.egress.policy().clone(),
+            ..Default::default()
+        }));
+        if browser.program().is_none() {
+            setup.note("Missing", "Chromium, so no page can load; install it, or give --chromium");
+        }
+        setup.product(generated::connection::product(connection::Connections(platform)));
+        setup.product(generated::finance::product(finance));
+        render::install(setup, browser, &serve.render).await
+    };
+    toolcast_platform::serve_with(Server::builder(generated::catalog()), serve.options, install)
+        .await
 }

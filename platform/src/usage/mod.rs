@@ -134,6 +134,17 @@ impl Ledger {
             .map_err(unavailable)
     }
 
+    /// Records units that no allowance or limit refuses.
+    pub async fn record(&self, owner: &Owner, meter: &str, units: u64) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let statement =
+            self.locked_statement(&mut transaction, owner).await.map_err(unavailable)?;
+        adjust(&mut transaction, owner, &statement.month(), meter, (signed(units), 0))
+            .await
+            .map_err(unavailable)?;
+        self.commit(transaction).await
+    }
+
     /// Runs `work` under a reservation, and counts `wanted` only if it succeeds.
     ///
     /// If the process dies or the future is dropped, the units are released after `limit`.

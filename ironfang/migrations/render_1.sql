@@ -1,0 +1,33 @@
+-- Render's own tables. Its jobs and deliveries are in the platform's `jobs`. Times are Unix seconds.
+
+-- `revision` grows with each edit, and is part of the cache key of the template's images.
+CREATE TABLE render_templates (
+    id TEXT PRIMARY KEY,
+    organisation_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    html TEXT NOT NULL,
+    width BIGINT NOT NULL,
+    height BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    UNIQUE (organisation_id, name)
+);
+
+-- `target` is encrypted, since it holds the secret, and is dropped when the destination is deleted.
+-- `failures` counts the deliveries that have failed in a row.
+CREATE TABLE render_destinations (
+    id TEXT PRIMARY KEY,
+    organisation_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    target TEXT,
+    failures BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX render_destinations_by_organisation ON render_destinations (organisation_id);
+
+CREATE TABLE render_cache (
+    organisation_id TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    output TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (organisation_id, hash)
+);

@@ -1,0 +1,38 @@
+//! `ironfang admin`: the platform's commands, and the products' own.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use toolcast_platform::{Platform, StoreOptions, admin::AdminCommand, system_clock};
+
+use crate::render;
+
+#[derive(Args)]
+pub struct Admin {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    store: StoreOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Platform(AdminCommand),
+    #[command(flatten)]
+    Render(render::Command),
+}
+
+impl Admin {
+    pub async fn run(self) -> Result<()> {
+        let platform = Platform::open(&self.store, system_clock()).await?;
+        let output = match self.command {
+            Command::Platform(command) => command.run(&platform).await?,
+            Command::Render(command) => command.run(&platform).await?,
+        };
+        // A reader such as `head` may have seen enough.
+        _ = writeln!(std::io::stdout(), "{output}");
+        Ok(())
+    }
+}

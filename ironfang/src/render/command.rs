@@ -1,0 +1,42 @@
+//! Render's `admin` commands.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use toolcast_platform::Platform;
+
+use super::{
+    delivery::{self, Destinations},
+    templates::{self, Templates},
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render's image templates
+    Templates(Within<templates::Command>),
+    /// The webhooks and S3 buckets that receive renders
+    Destinations(Within<delivery::Command>),
+}
+
+#[derive(Args)]
+pub struct Within<C: Subcommand> {
+    #[command(subcommand)]
+    command: C,
+    /// The organisation
+    #[arg(long, value_name = "NAME", default_value = "default", global = true)]
+    org: String,
+}
+
+impl Command {
+    pub async fn run(self, platform: &Platform) -> Result<String> {
+        super::migrate(platform).await?;
+        let store = &platform.store;
+        match self {
+            Self::Templates(Within { command, org }) => {
+                command.run(Templates::of(store, &platform.organisation(&org).await?.id)).await
+            }
+            Self::Destinations(Within { command, org }) => {
+                command.run(Destinations::of(store, &platform.organisation(&org).await?.id)).await
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! An organisation's image templates.
+
+mod command;
+mod places;
+mod syntax;
+
+use std::collections::BTreeMap;
+
+use aws_lc_rs::digest;
+use ironfang_generated::{
+    errors::ErrorCode,
+    types::{self, ImageFormat},
+};
+use toolcast_platform::Store;
+use toolcast_runtime::{Error, Result, Uuid};
+
+pub use command::Command;
+
+use super::work::{Page, Source, View, Work};
+
+/// The name of the template that every organisation has, until the operator writes over it.
+const SAMPLE: &str = "sample";
+const MAX_FILLED_BYTES: usize = 4 << 20;
+
+pub struct Template {
+    id: Uuid,
+    name: String,
+    html: String,
+    width: u32,
+    height: u32,
+    revision: i64,
+}
+
+impl Template {
+    pub fn describe(&self) -> types::Template {
+        types::Template {
+            id: self.id,
+            name: self.name.clone(),
+            width: self.width,
+            height: self.height,
+            variables: syntax::variables(&self.html),
+        }
+    }
+
+    /// The work of drawing it with these values. A variable that is left out is empty.
+    pub fn work(&self, values: &BTreeMap<String, String>, format: ImageFormat) -> Result<Work> {
+        let known = syntax::variables(&self.html);
+        if let Some(unknown) = values.keys().find(|name| !known.contains(name)) {
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            let message = format!("The template has no variable `{unknown}`. It takes: {known}.");
+            return Err(ErrorCode::InvalidArguments.error(message));
+        }
+        let html = syntax::fill(&self.html, values).map_err(Error::internal)?;
+        if html.len() > MAX_FILLED_BYTES {
+            return Err(ErrorCode::InvalidArguments.error("The filled template is over 4 MiB."));
+        }
+        let options = View {
+            width: Some(self.width),
+            height: Some(self.height),
+            format,
+            // The operator meant all of it to show.
+            block_ads: false,
+            block_cookie_banners: false,
+            ..View::default()
+        };
+        Ok(Work::Image(Page { source: Source::Html(html), options }, self.revision))
+    }
+}
+
+pub struct Templates<'a> {
+    store: &'a Store,
+    organisation: &'a str,
+}
+
+impl<'a> Templates<'a> {
+    pub fn of(store: &'a Store, organisation: &'a str) -> Self {
+        Self { store, organisation }
+    }
+
+    /// Newest first, and the sample last.
+    pub async fn list(&self) -> sqlx::Result<Vec<Template>> {
+        self.select(None).await
+    }
+
+    pub async fn get(&self, id: Uuid) -> Result<Template> {
+        let found = self.select(Some(id)).await?.into_iter().find(|template| template.id == id);
+        found.ok_or_else(|| {
+            ErrorCode::NotFound.error(format!("The organisation has no template {id}."))
+        })
+    }
+
+    async fn select(&self, id: Option<Uuid>) -> sqlx::Result<Vec<Template>> {
+        const SELECT: &str = "SELECT id, name, html, width, height, revision FROM render_templates
+            WHERE organisation_id = $1 AND $2 IN ('', id) ORDER BY name = $3, id DESC";
+        let query = sqlx::query_as::<_, (String, String, String, i64, i64, i64)>(SELECT)
+            .bind(self.organisation)
+            .bind(id.map(String::from).unwrap_or_default())
+            .bind(SAMPLE);
+        let rows = query.fetch_all(self.store.pool()).await?.into_iter();
+        let mut templates =
+            Vec::from_iter(rows.filter_map(|(id, name, html, width, height, revision)| {
+                let (width, height) = (width.try_into().ok()?, height.try_into().ok()?);
+                Some(Template { id: id.parse().ok()?, name, html, width, height, revision })
+            }));
+        if templates.iter().all(|template| template.name != SAMPLE) {
+            templates.push(self.sample());
+        }
+        Ok(templates)
+    }
+
+    /// It is not stored, so it exists even for an organisation that only an outside issuer knows.
+    fn sample(&self) -> Template {
+        let hash = digest::digest(&digest::SHA256, self.organisation.as_bytes());
+        let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| hash.as_ref()[at]));
+        let html = include_str!("sample.html").into();
+        Template {
+            id: id.into_uuid(),
+            name: SAMPLE.into(),
+            html,
+            width: 1200,
+            height: 630,
+            revision: 0,
+        }
+    }
+
+    async fn save(&self, template: &Template) -> anyhow::Result<()> {
+        const SAVE: &str = "INSERT INTO render_templates VALUES ($1, $2, $3, $4, $5, $6, $7)
+            ON CONFLICT (id) DO UPDATE
+            SET html = $4, width = $5, height = $6, revision = $7";
+        let mut transaction = self.store.begin().await?;
+        sqlx::query(SAVE)
+            .bind(template.id.to_string())
+            .bind(self.organisation)
+            .bind(&template.name)
+            .bind(&template.html)
+            .bind(i64::from(template.width))
+            .bind(i64::from(template.height))
+            .bind(template.revision)
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await
+    }
+
+    async fn remove(&self, id: Uuid) -> anyhow::Result<()> {
+        let mut transaction = self.store.begin().await?;
+        let query = sqlx::query("DELETE FROM render_templates WHERE id = $1").bind(id.to_string());
+        query.execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+}
