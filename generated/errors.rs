@@ -30,6 +30,8 @@ pub enum ErrorCode {
     ResultExpired,
     /// PDFs, clips and full-page screenshots are served only by link.
     InlineNotAllowed,
+    /// The output is 2 MiB or more, which is too much to return inline.
+    ResultTooLarge,
     /// The destination's URL is not public HTTPS, or the destination does not suit that field.
     BadDestination,
     /// The `delivery` names a destination that the organisation does not have.
@@ -110,6 +112,7 @@ impl ErrorCode {
             Self::ResultNotReady => ("result_not_ready", true),
             Self::ResultExpired => ("result_expired", false),
             Self::InlineNotAllowed => ("inline_not_allowed", false),
+            Self::ResultTooLarge => ("result_too_large", false),
             Self::BadDestination => ("bad_destination", false),
             Self::UnknownDestination => ("unknown_destination", false),
             Self::DestinationDisabled => ("destination_disabled", false),

@@ -60,6 +60,45 @@ async fn a_narrow_token_is_challenged_before_the_upstream_is_called() {
 }
 
 #[tokio::test]
+async fn a_metered_binding_counts_once_for_each_idempotency_key_up_to_its_allowance() {
+    let project = Project::new();
+    let meters = "meters:\n  order: { unit: order, description: An order. }\n\nerrors:";
+    project.replace("catalog.yaml", "errors:", meters);
+    let place = "      place:
+        description: Order an item.
+        http: POST /orders
+        meter: order
+        input: { sku: string }
+      list:";
+    project.replace("catalog.yaml", "      list: # an", &format!("{place} # an"));
+    let (server, requests) = serve(&project).await;
+    let token = project.toolcast("token").success();
+    project.toolcast("admin usage allowance order 2").success();
+
+    let cases = [
+        ("one", "tea", None, 1),
+        ("one", "tea", None, 1),
+        ("one", "jam", Some("idempotency_conflict"), 1),
+        ("two", "jam", None, 2),
+        ("three", "jam", Some("free_allowance_exhausted"), 2),
+        ("two", "jam", None, 2),
+    ];
+    for (key, sku, error, sent) in cases {
+        let meta = json!({ "Idempotency-Key": key });
+        let call = json!({ "name": "orders.place", "arguments": { "sku": sku }, "_meta": meta });
+        let reply: serde_json::Value =
+            server.post(&token, "tools/call", call).await.json().await.unwrap();
+        let answer = &reply["result"]["structuredContent"];
+        assert_eq!(answer["error"].as_str(), error, "{reply}");
+        assert_eq!(answer["items"][0]["id"] == 7, error.is_none(), "{reply}");
+        assert_eq!(requests.len(), sent, "{key} {sku}");
+    }
+    let shown = project.toolcast("admin usage show").success();
+    let row = shown.lines().find(|line| line.starts_with("order ")).unwrap();
+    assert_eq!(Vec::from_iter(row.split_whitespace().take(4)), ["order", "2", "0", "2"]);
+}
+
+#[tokio::test]
 async fn a_typed_tool_has_no_handler_here_and_says_so() {
     let project = Project::new();
     let (server, _requests) = serve(&project).await;

@@ -3,7 +3,6 @@
 use std::{fmt, fs, io::ErrorKind, path::Path};
 
 use anyhow::{Context, ensure};
-use aws_lc_rs::digest::{SHA256, digest};
 use ironfang_generated::types::{
     DocumentType, FinanceRule, RuleLayer, Ruleset, RulesetArtifact, RulesetList,
 };
@@ -117,8 +116,7 @@ impl Artifact {
     pub fn read(&self, path: &Path) -> anyhow::Result<String> {
         let text =
             fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let sum = digest(&SHA256, text.as_bytes());
-        let found: String = sum.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let found = crate::hex::sha256(&text);
         ensure!(
             self.has_digest(&found),
             "{} is not release {}: its SHA-256 is {found}, not {}\n\

@@ -25,9 +25,9 @@ async fn a_product_that_is_not_built_is_reported_and_refused() {
     let connection = client.call("ironfang.connection.get", json!({})).await.unwrap();
     let mut products = connection["products"].as_array().unwrap().clone();
     products.retain(|product| product["enabled"] == true);
-    assert_eq!(column(&products, "name"), ["finance"]);
+    assert_eq!(column(&products, "name"), ["render", "finance"]);
 
-    for tool in ["render.usage.get", "audit.site.list", "rig.project.list"] {
+    for tool in ["audit.site.list", "rig.project.list"] {
         let error = client.call(tool, json!({})).await.unwrap_err();
         assert_eq!(error["error"], "product_not_enabled", "{tool}");
     }

@@ -2,7 +2,9 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Child, ChildStdout, Command, Stdio},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    time::Duration,
 };
 
 use rmcp::{
@@ -32,7 +34,8 @@ pub fn stdout(command: &mut Command) -> String {
 /// A server on a free port, with a data folder of its own.
 pub struct Server {
     process: Child,
-    endpoint: String,
+    command: Command,
+    pub banner: String,
     data: TempDir,
 }
 
@@ -45,10 +48,55 @@ impl Server {
         let data = TempDir::new().unwrap();
         let mut command = ironfang();
         command.args(["serve", "--listen", "127.0.0.1:0", "--log", "warn", "--data-dir"]);
-        let mut process =
-            configure(command.arg(data.path())).stdout(Stdio::piped()).spawn().unwrap();
-        let endpoint = endpoint(process.stdout.as_mut().unwrap());
-        Self { process, endpoint, data }
+        // A server that is killed cannot delete its temporary files.
+        configure(command.arg(data.path())).env("TMPDIR", data.path()).stdout(Stdio::piped());
+        let (process, banner) = launch(&mut command);
+        Self { process, command, banner, data }
+    }
+
+    /// Ends the server as `kill -9` does, and starts it again on the same data and another port.
+    pub fn crash_and_restart(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+        (self.process, self.banner) = launch(&mut self.command);
+    }
+
+    pub fn endpoint(&self) -> &str {
+        let mut lines = self.banner.lines();
+        let endpoint = lines.find_map(|line| line.trim().strip_prefix("Endpoint"));
+        endpoint.expect("the server ended before it printed its endpoint").trim()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.data.path().join(name)
+    }
+
+    /// `ironfang admin` with these words, run in the data folder.
+    pub fn admin_command(&self, words: &str) -> Command {
+        let mut command = ironfang();
+        command.arg("admin").args(words.split_whitespace()).arg("--data-dir").arg(self.data.path());
+        command.current_dir(self.data.path());
+        command
+    }
+
+    pub fn admin(&self, words: &str) -> String {
+        stdout(&mut self.admin_command(words)).trim().into()
+    }
+
+    /// A second connection in the default organisation, with the scope `render:render`.
+    pub async fn colleague(&self) -> Client {
+        let added = self.admin("clients add colleague --scope ironfang:mcp --scope render:render");
+        let form = format!("grant_type=client_credentials&{}", added.replace('\n', "&"));
+        let request = http().post(self.endpoint().replace("/mcp", "/oauth/token")).body(form);
+        let request = request.header("content-type", "application/x-www-form-urlencoded");
+        let answer: Value = request.send().await.unwrap().json().await.unwrap();
+        self.connect_as(ProtocolVersion::V_2026_07_28, answer["access_token"].as_str().unwrap())
+            .await
+    }
+
+    /// A connection in another organisation, with every scope.
+    pub async fn stranger(&self) -> Client {
+        self.connect(ProtocolVersion::V_2026_07_28, &["--org", "strangers"]).await
     }
 
     /// Connects on the newest revision, with every scope.
@@ -60,10 +108,13 @@ impl Server {
         let token = stdout(
             ironfang().args(["token", "--data-dir"]).arg(self.data.path()).args(token_options),
         );
+        self.connect_as(revision, token.trim()).await
+    }
+
+    async fn connect_as(&self, revision: ProtocolVersion, token: &str) -> Client {
         let transport = StreamableHttpClientTransport::with_client(
-            reqwest::Client::builder().no_proxy().build().unwrap(),
-            StreamableHttpClientTransportConfig::with_uri(self.endpoint.as_str())
-                .auth_header(token.trim()),
+            http(),
+            StreamableHttpClientTransportConfig::with_uri(self.endpoint()).auth_header(token),
         );
         let lifecycle = if revision == ProtocolVersion::V_2026_07_28 {
             ClientLifecycleMode::Discover { preferred_versions: vec![revision.clone()] }
@@ -74,7 +125,7 @@ impl Server {
         let session = config.serve_with_lifecycle(transport, lifecycle).await.unwrap();
         assert_eq!(session.peer_info().unwrap().protocol_version, revision);
         let tools = session.list_all_tools().await.unwrap();
-        Client { session, tools }
+        Client { session, tools, endpoint: self.endpoint().into(), token: token.into() }
     }
 }
 
@@ -85,16 +136,38 @@ impl Drop for Server {
     }
 }
 
-fn endpoint(banner: &mut ChildStdout) -> String {
-    let mut lines = BufReader::new(banner).lines().map_while(Result::ok);
-    lines
-        .find_map(|line| Some(line.trim().strip_prefix("Endpoint")?.trim().to_owned()))
-        .expect("the server ended before it printed its endpoint")
+/// The process, and the rows of its banner.
+fn launch(command: &mut Command) -> (Child, String) {
+    let mut process = command.spawn().unwrap();
+    let lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
+    let rows: Vec<String> = lines.skip(2).take_while(|line| !line.is_empty()).collect();
+    (process, rows.join("\n"))
+}
+
+pub fn http() -> reqwest::Client {
+    static CLIENT: std::sync::LazyLock<reqwest::Client> = std::sync::LazyLock::new(|| {
+        // A kept connection would die with the runtime of the test that opened it.
+        reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap()
+    });
+    CLIENT.clone()
+}
+
+/// Asks again until there is an answer, for five minutes or more.
+pub async fn eventually<T>(mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    for _ in 0..2000 {
+        if let Some(answer) = probe().await {
+            return answer;
+        }
+        tokio::time::sleep(Duration::from_millis(150)).await;
+    }
+    panic!("it never happened")
 }
 
 pub struct Client {
     pub session: RunningService<RoleClient, ClientConfig>,
     pub tools: Vec<Tool>,
+    endpoint: String,
+    token: String,
 }
 
 impl Client {
@@ -112,6 +185,23 @@ impl Client {
         let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
         assert!(validator.is_valid(&content), "{name} broke its output schema: {content}");
         if result.is_error == Some(true) { Err(content) } else { Ok(content) }
+    }
+
+    /// The reply to a bare request, from a client that can take tasks.
+    pub async fn rpc(&self, revision: &str, method: &str, mut params: Value) -> Value {
+        let mut request = http().post(&self.endpoint).bearer_auth(&self.token);
+        if revision == "2026-07-28" {
+            let name = ["name", "taskId", "uri"].iter().find_map(|key| params[key].as_str());
+            request = request.header("mcp-method", method).header("mcp-name", name.unwrap());
+            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = revision.into();
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
+                json!({ "extensions": { "io.modelcontextprotocol/tasks": {} } });
+        }
+        let request = request
+            .header("accept", "application/json, text/event-stream")
+            .header("mcp-protocol-version", revision)
+            .json(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+        request.send().await.unwrap().json().await.unwrap()
     }
 
     /// The JSON in a resource.

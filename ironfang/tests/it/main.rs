@@ -1,8 +1,11 @@
 //! Tests of the `ironfang` binary, through its command line and the official Rust MCP client.
 
 mod connection;
+mod database;
 mod explanations;
 mod finance;
 mod harness;
+mod render;
 mod revisions;
 mod rule_files;
+mod site;
