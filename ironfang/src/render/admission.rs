@@ -78,8 +78,7 @@ impl Render {
         let costs: Vec<_> = fresh.clone().map(Work::cost).collect();
         let urls: Vec<_> = fresh.filter_map(Work::url).collect();
 
-        let mut transaction = ledger.begin().await?;
-        transaction.lock_organisation(&owner.organisation).await.map_err(Error::internal)?;
+        let mut transaction = ledger.begin(owner).await?;
         let mut reservations = Vec::new().into_iter();
         if !costs.is_empty() {
             reservations = ledger.reserve(&mut transaction, owner, &costs).await?.into_iter();

@@ -236,8 +236,7 @@ impl<W: Worker> Queue<W> {
 
     /// Ends a queued job, or asks a running one to stop. One that has ended is returned as it is.
     pub async fn cancel(&self, job: Job<W>) -> Result<Job<W>> {
-        let mut transaction = self.0.store.begin().await?;
-        transaction.lock_organisation(&job.owner.organisation).await?;
+        let mut transaction = self.0.store.begin_for(&job.owner.organisation).await?;
         let job = match rows::request_cancellation::<W>(&mut transaction, job.id).await? {
             Some((job, false)) => {
                 self.end(&mut transaction, Job { status: Status::Cancelled, error: None, ..job }, 0)

@@ -4,7 +4,11 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use futures_util::FutureExt;
-use tokio::{sync::Notify, task::JoinSet};
+use tokio::{
+    sync::{Notify, oneshot},
+    task::JoinSet,
+    time::timeout,
+};
 use toolcast_runtime::Error;
 
 use super::{
@@ -63,14 +67,15 @@ impl<W: Worker> Queue<W> {
     async fn see_through(self, Leased { job, request, lease }: Leased<W>) {
         let (id, stop) = (job.id, Arc::new(Notify::new()));
         self.running().insert(id, stop.clone());
+        // The lease is kept until the end is stored, and by a task of its own, since the work may
+        // be what holds the store.
+        let (_holding, released) = oneshot::channel();
+        tokio::spawn(self.clone().keep_lease(id, lease.clone(), stop.clone(), released));
         let attempt = if job.status == Status::CancellationRequested {
             None
         } else if job.attempts > W::MAX_ATTEMPTS {
             Some(Err(Failure::Final(Error::internal("every attempt was cut short"))))
         } else {
-            // The lease is kept by a task of its own, since the work may be what holds the store.
-            let mut keeper = JoinSet::new();
-            keeper.spawn(self.clone().keep_lease(id, lease.clone(), stop.clone()));
             tokio::select! {
                 biased;
                 outcome = self.attempt(&job, &request) => Some(outcome),
@@ -91,9 +96,14 @@ impl<W: Worker> Queue<W> {
     }
 
     /// Signals `stop` if the job is cancelled from another process, or its lease is lost.
-    async fn keep_lease(self, id: uuid::Uuid, lease: String, stop: Arc<Notify>) {
-        loop {
-            tokio::time::sleep(RENEWAL).await;
+    async fn keep_lease(
+        self,
+        id: uuid::Uuid,
+        lease: String,
+        stop: Arc<Notify>,
+        mut released: oneshot::Receiver<()>,
+    ) {
+        while timeout(RENEWAL, &mut released).await.is_err() {
             let renewed = async {
                 let mut transaction = self.0.store.begin().await?;
                 let status =
@@ -109,8 +119,7 @@ impl<W: Worker> Queue<W> {
     }
 
     async fn conclude(&self, mut job: Job<W>, lease: &str, attempt: Attempt<W>) -> Result<()> {
-        let mut transaction = self.0.store.begin().await?;
-        transaction.lock_organisation(&job.owner.organisation).await?;
+        let mut transaction = self.0.store.begin_for(&job.owner.organisation).await?;
         // Whoever holds the lease now decides the job, so nothing is ended or counted twice.
         let Some(status) =
             rows::renew(&mut transaction, job.id, lease, self.now() + LEASE_MS).await?

@@ -68,6 +68,7 @@ pub struct Store {
     clock: Clock,
     /// Held by the one open transaction, on SQLite.
     sqlite_writer: Option<Arc<tokio::sync::Mutex<()>>>,
+    lines: Arc<transaction::Lines>,
 }
 
 impl Store {
@@ -140,6 +141,7 @@ impl Store {
             vault: Arc::new(vault),
             clock,
             sqlite_writer: is_sqlite.then(Arc::default),
+            lines: Arc::default(),
         };
         store.migrate("platform", &MIGRATIONS).await?;
         Ok(store)

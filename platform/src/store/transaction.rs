@@ -1,10 +1,14 @@
 //! A transaction that writes.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    hash::{BuildHasher, RandomState},
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use sqlx::{Any, AnyConnection};
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::Store;
 
@@ -15,6 +19,17 @@ pub struct Transaction {
     inner: sqlx::Transaction<'static, Any>,
     after_commit: Vec<Box<dyn FnOnce() + Send>>,
     sqlite_turn: Option<OwnedMutexGuard<()>>,
+    organisation_turn: Option<OwnedMutexGuard<()>>,
+    locked: Option<String>,
+}
+
+/// Where an organisation's transactions wait in this process. Organisations may share a line.
+pub(super) struct Lines(RandomState, [Arc<Mutex<()>>; 256]);
+
+impl Default for Lines {
+    fn default() -> Self {
+        Self(RandomState::new(), std::array::from_fn(|_| Arc::default()))
+    }
 }
 
 impl Store {
@@ -28,7 +43,26 @@ impl Store {
             }
             None => (self.pool.begin().await?, None),
         };
-        Ok(Transaction { inner, after_commit: Vec::new(), sqlite_turn: turn })
+        Ok(Transaction {
+            inner,
+            after_commit: Vec::new(),
+            sqlite_turn: turn,
+            organisation_turn: None,
+            locked: None,
+        })
+    }
+
+    /// Begins one that holds an organisation, as [`Transaction::lock_organisation`] does.
+    ///
+    /// It waits without a connection, so that one organisation's burst cannot take them all.
+    pub async fn begin_for(&self, organisation: &str) -> Result<Transaction> {
+        let Lines(hasher, lines) = &*self.lines;
+        let line = &lines[hasher.hash_one(organisation) as usize % lines.len()];
+        let turn = line.clone().lock_owned().await;
+        let mut transaction = self.begin().await?;
+        transaction.organisation_turn = Some(turn);
+        transaction.lock_organisation(organisation).await?;
+        Ok(transaction)
     }
 }
 
@@ -48,8 +82,9 @@ impl Transaction {
     /// Waits until no other transaction holds this organisation. Take it before any row of theirs.
     pub async fn lock_organisation(&mut self, id: &str) -> Result<()> {
         const LOCK: &str = "INSERT INTO usage_locks VALUES ($1) ON CONFLICT (organisation_id) DO UPDATE SET organisation_id = $1";
-        if self.sqlite_turn.is_none() {
+        if self.sqlite_turn.is_none() && self.locked.as_deref() != Some(id) {
             sqlx::query(LOCK).bind(id).execute(&mut **self).await?;
+            self.locked = Some(id.into());
         }
         Ok(())
     }

@@ -77,9 +77,9 @@ pub struct Statement {
 pub struct Ledger(pub(crate) Store);
 
 impl Ledger {
-    /// Begins a transaction for metered work.
-    pub async fn begin(&self) -> Result<Transaction> {
-        self.0.begin().await.map_err(unavailable)
+    /// Begins a transaction for metered work, which holds the owner's organisation.
+    pub async fn begin(&self, owner: &Owner) -> Result<Transaction> {
+        self.0.begin_for(&owner.organisation).await.map_err(unavailable)
     }
 
     /// Commits one.
@@ -136,7 +136,7 @@ impl Ledger {
 
     /// Records units that no allowance or limit refuses.
     pub async fn record(&self, owner: &Owner, meter: &str, units: u64) -> Result<()> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.begin(owner).await?;
         let statement =
             self.locked_statement(&mut transaction, owner).await.map_err(unavailable)?;
         adjust(&mut transaction, owner, &statement.month(), meter, (signed(units), 0))
@@ -155,14 +155,14 @@ impl Ledger {
         limit: std::time::Duration,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.begin(owner).await?;
         let expires_at = self.0.now().saturating_add_unsigned(limit.as_secs() + 1);
         let reservations =
             self.reserve_until(&mut transaction, owner, wanted, Some(expires_at)).await?;
         self.commit(transaction).await?;
         let outcome = work.await;
         let settled = async {
-            let mut transaction = self.0.begin().await?;
+            let mut transaction = self.0.begin_for(&owner.organisation).await?;
             for reservation in &reservations {
                 self.settle(
                     &mut transaction,
@@ -225,7 +225,7 @@ impl Ledger {
             "SELECT DISTINCT organisation_id FROM reservations WHERE expires_at <= $1",
         );
         for organisation in query.bind(self.0.now()).fetch_all(self.0.pool()).await? {
-            let mut transaction = self.0.begin().await?;
+            let mut transaction = self.0.begin_for(&organisation).await?;
             self.release_expired(&mut transaction, &organisation).await?;
             transaction.commit().await?;
         }
