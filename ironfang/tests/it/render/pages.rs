@@ -20,7 +20,12 @@ const PAGE: &str = r#"<!doctype html><meta name="viewport" content="width=device
 async fn each_kind_of_page_output_is_what_was_asked_for() {
     let (server, site) = (server(&[]), Site::http().await);
     let (client, url) = (server.client().await, site.page("/", PAGE));
+    let banner = format!(
+        r#"{PAGE}<div id="cookie-banner" style="position: fixed; inset: 0; background: blue">"#
+    );
     let cases = [
+        (json!({ "html": banner, "width": 300 }), (300, 800, RED)),
+        (json!({ "html": banner, "width": 300, "block_cookie_banners": false }), (300, 800, BLUE)),
         (json!({ "url": url }), (1280, 800, RED)),
         (json!({ "url": url, "device": "mobile", "height": 300 }), (780, 600, RED)),
         (json!({ "html": PAGE, "selector": "#box" }), (100, 60, BLUE)),
@@ -59,6 +64,10 @@ async fn each_kind_of_page_output_is_what_was_asked_for() {
         "inline_not_allowed"
     );
     assert_eq!(client.run("render.pdf.create", print).await["cached"], false);
+    let long = client
+        .run("render.pdf.create", json!({ "html": "<p style='break-after: page'>a".repeat(101) }))
+        .await;
+    assert_eq!(long["error"]["code"], "pdf_too_long");
     assert_eq!(client.tally("render.pdf").await, [2, 0]);
 
     let outputs = ["markdown", "text", "rendered_html", "metadata", "screenshot"];
@@ -91,7 +100,7 @@ async fn each_kind_of_page_output_is_what_was_asked_for() {
         client.result(&job, "?inline=1").await["error"]["data"]["error"],
         "result_too_large"
     );
-    assert_eq!(client.tally("render.screenshot").await, [9, 0]);
+    assert_eq!(client.tally("render.screenshot").await, [11, 0]);
 }
 
 on_both_stores!(
