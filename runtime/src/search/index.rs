@@ -1,6 +1,6 @@
 //! Ranking tools against a request, by BM25 over weighted parts of each.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use toolcast_manifest::{Handler, Manifest, Operation, Tool};
 
 use super::words;
@@ -10,12 +10,12 @@ const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.75;
 /// What a related word, or one that only starts the same, is worth beside the word itself.
 const NEAR_MATCH: f32 = 0.6;
-const MIN_PREFIX: usize = 3;
 
 pub struct Index {
     /// Each word, with the tools that have it and how much it says about each.
     postings: HashMap<String, Vec<(usize, f32)>>,
-    tools: usize,
+    /// The words of each tool's summary.
+    summaries: Vec<Vec<String>>,
 }
 
 impl Index {
@@ -39,30 +39,50 @@ impl Index {
                     .push((index, count / (count + SATURATION)));
             }
         }
-        Self { postings, tools: parts.len() }
+        let summaries = manifest.tools.iter().map(|tool| words::of(summary(&tool.operation)));
+        Self { postings, summaries: summaries.collect() }
     }
 
     /// The positions of the tools that match any word of `query`, best first.
     pub fn rank(&self, query: &str) -> Vec<usize> {
-        let mut scores = vec![0.0_f32; self.tools];
-        for word in words::of(query) {
-            // A word counts once for each tool, in whichever form matches it best.
-            let mut best: HashMap<usize, f32> = HashMap::default();
-            for (known, postings) in &self.postings {
-                let closeness = closeness(&word, known);
-                for (index, worth) in postings.iter().filter(|_| closeness > 0.0) {
-                    let score = best.entry(*index).or_default();
-                    *score = score.max(closeness * worth);
-                }
-            }
-            let rarity = (1.0
-                + (self.tools as f32 - best.len() as f32 + 0.5) / (best.len() as f32 + 0.5))
-                .ln();
-            best.into_iter().for_each(|(index, score)| scores[index] += rarity * score);
+        let asked = words::of(query);
+        let mut scores = vec![0.0_f32; self.summaries.len()];
+        let mut matched = HashSet::default();
+        for word in &asked {
+            self.scores(word, &mut matched).for_each(|(index, score)| scores[index] += score);
         }
-        let mut ranked: Vec<usize> = (0..self.tools).filter(|index| scores[*index] > 0.0).collect();
+        let mut ranked = Vec::from_iter((0..scores.len()).filter(|index| scores[*index] > 0.0));
+        // A plural hints at a list. It orders the tools that were found, and finds no others.
+        if words::has_plural(query) && !asked.iter().any(|word| word == "list") {
+            self.scores("list", &mut matched).for_each(|(index, score)| scores[index] += score);
+        }
+        // A tool that does only what was asked beats one whose summary has other words too.
+        for (score, summary) in scores.iter_mut().zip(&self.summaries) {
+            let asked_for = summary.iter().filter(|word| matched.contains(word.as_str())).count();
+            *score *= 1.0 + asked_for as f32 / summary.len().max(1) as f32;
+        }
         ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
         ranked
+    }
+
+    /// What `word` is worth to each tool that has it. The forms that it matches join `matched`.
+    fn scores<'a>(
+        &'a self,
+        word: &str,
+        matched: &mut HashSet<&'a str>,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        // A word counts once for each tool, in whichever form matches it best.
+        let mut best: HashMap<usize, f32> = HashMap::default();
+        for (known, postings) in &self.postings {
+            let Some(closeness) = closeness(word, known) else { continue };
+            matched.insert(known);
+            for (index, worth) in postings {
+                let score = best.entry(*index).or_default();
+                *score = score.max(closeness * worth);
+            }
+        }
+        let rarity = ((self.summaries.len() as f32 + 1.0) / (best.len() as f32 + 0.5)).ln();
+        best.into_iter().map(move |(index, score)| (index, rarity * score))
     }
 }
 
@@ -72,20 +92,8 @@ pub fn summary(operation: &Operation) -> &str {
     line.find(". ").map_or(line, |stop| &line[..=stop])
 }
 
-fn closeness(asked: &str, known: &str) -> f32 {
-    // APIs shorten words, as in `repo` and `org`.
-    let shortens = |short: &str, long: &str| short.len() >= MIN_PREFIX && long.starts_with(short);
-    match asked == known {
-        true => 1.0,
-        false
-            if words::are_related(asked, known)
-                || shortens(asked, known)
-                || shortens(known, asked) =>
-        {
-            NEAR_MATCH
-        }
-        false => 0.0,
-    }
+fn closeness(asked: &str, known: &str) -> Option<f32> {
+    if asked == known { Some(1.0) } else { words::are_related(asked, known).then_some(NEAR_MATCH) }
 }
 
 /// The words of each part of a tool, after what a word there is worth.

@@ -9,9 +9,11 @@ use rust_stemmers::{Algorithm, Stemmer};
 const FILLERS: &str = "a an and any are as at be by can do does for from has have how in into is it its of on one or \
     please s so some that the their them there these this to want what which with";
 
+const MIN_PREFIX: usize = 3;
+
 /// Words that people and API authors use for the same thing.
-const RELATED: [&str; 9] = [
-    "create add new make open start post submit",
+const RELATED: [&str; 13] = [
+    "create add new make open start post submit report",
     "get show fetch read view retrieve see download",
     "list show all every",
     "search find look query filter",
@@ -19,6 +21,10 @@ const RELATED: [&str; 9] = [
     "delete remove drop destroy erase revoke",
     "cancel stop abort",
     "upload attach",
+    "add give grant assign invite share",
+    "access permission right role",
+    "user person people someone somebody member collaborator",
+    "issue bug problem ticket incident",
     "my me i mine own current authenticated",
 ];
 
@@ -40,6 +46,23 @@ pub fn of(text: &str) -> Vec<String> {
     words.map(|word| stemmer.stem(word).into_owned()).collect()
 }
 
+/// Whether `text` speaks of several things, as "open orders" does and "order status" does not.
+pub fn has_plural(text: &str) -> bool {
+    text.to_snake_case().split('_').any(|word| {
+        word.ends_with('s') && of(word).first().is_some_and(|stem| !stem.ends_with('s'))
+    })
+}
+
 pub fn are_related(a: &str, b: &str) -> bool {
-    GROUPS.get(a).is_some_and(|a| GROUPS.get(b).is_some_and(|b| a & b != 0))
+    match (GROUPS.get(a), GROUPS.get(b)) {
+        (Some(a), Some(b)) => a & b != 0,
+        // APIs shorten words, as in `spec` and `org`.
+        (None, None) => shortens(a, b) || shortens(b, a),
+        // The table's words are whole: `add` is not short for `address`, nor `star` for `start`.
+        _ => false,
+    }
+}
+
+fn shortens(short: &str, long: &str) -> bool {
+    short.len() >= MIN_PREFIX && long.starts_with(short)
 }

@@ -54,11 +54,13 @@ async fn plain_words_find_a_tool_by_stems_related_verbs_and_abbreviations() {
         ("make a new order", "create_order"),
         ("all orders of a customer", "list_orders"),
         ("remove the repository", "delete_repo"),
+        ("see the latest orders", "list_orders"),
+        ("report", "create_order"),
         ("signing contracts", "sign_contract"),
     ] {
         assert_eq!(found(&running.client(), query).await[0], best, "{query}");
     }
-    assert_eq!(found(&running.client(), "weather").await, [""; 0]);
+    assert_eq!(found(&running.client(), "weather forecasts").await, [""; 0]);
     assert_eq!(found(&running.client(), "search_tools describe_tool").await, [""; 0]);
 }
 
