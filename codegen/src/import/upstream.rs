@@ -11,6 +11,8 @@ use super::{
 };
 use crate::openapi::{Api, Credential, Location, Operation, SecurityScheme};
 
+const USUAL_TOTAL: &str = "X-Total-Count";
+
 pub struct Upstream {
     /// `api` for the usual one.
     pub anchor: String,
@@ -52,7 +54,7 @@ impl<'a> Upstreams<'a> {
             api,
             usual,
             env_prefix: server_name.replace('-', "_").to_uppercase(),
-            total_header: total_header.map_or("X-Total-Count", String::as_str),
+            total_header: total_header.map_or(USUAL_TOTAL, String::as_str),
         }
     }
 
@@ -149,10 +151,15 @@ impl<'a> Upstreams<'a> {
         advice.push(format!("{env} holds {holds}."));
         let auth =
             [vec![entry("env", Yaml::Text(env))], how, vec![entry("optional", true)]].concat();
+        let mut totals = vec![entry("total", self.total_header)];
+        // An API may declare one name on a few lists, and send the usual one undeclared on the rest.
+        if !self.total_header.eq_ignore_ascii_case(USUAL_TOTAL) {
+            totals.push(entry("total_count", USUAL_TOTAL));
+        }
         keys.extend([
             entry("auth", Yaml::Map(auth)),
             entry("next_page", "link"),
-            entry("reply_headers", Yaml::Map(vec![entry("total", self.total_header)])),
+            entry("reply_headers", Yaml::Map(totals)),
         ]);
         Upstream { anchor, advice, yaml: Yaml::Block(keys) }
     }

@@ -20,7 +20,7 @@ x-upstreams:
     base_path: /api/v2
     auth: { env: NOTES_CREDENTIALS, basic: true, optional: true }
     next_page: link
-    reply_headers: { total: X-Total }
+    reply_headers: { total: X-Total, total_count: X-Total-Count }
 
 products:
   notes:
