@@ -108,6 +108,15 @@ need_chromium() {
   has chromium || has chromium-browser || system_install Chromium chromium chromium
 }
 
+need_gitea() {
+  local version=1.25.5
+  has git || system_install Git git git
+  PATH=$PATH:$tools/gitea/bin
+  has gitea && return
+  has micromamba || die "the tests need Gitea $version; install it, or micromamba to fetch it"
+  conda_install gitea "gitea=$version"
+}
+
 need_shellcheck() {
   PATH=$PATH:$tools/shellcheck/bin
   if has shellcheck; then
