@@ -108,12 +108,13 @@ need_chromium() {
   has chromium || has chromium-browser || system_install Chromium chromium chromium
 }
 
+# The tests name tools from this version's description, so a Gitea on the path will not do.
 need_gitea() {
   local version=1.25.5
   has git || system_install Git git git
-  PATH=$PATH:$tools/gitea/bin
-  has gitea && return
-  has micromamba || die "the tests need Gitea $version; install it, or micromamba to fetch it"
+  [[ $("$tools/gitea/bin/gitea" --version 2>/dev/null) == *" $version "* ]] && return
+  has micromamba ||
+    die "the tests need Gitea $version as $tools/gitea/bin/gitea, or micromamba to fetch it"
   conda_install gitea "gitea=$version"
 }
 

@@ -14,6 +14,9 @@ import { temporaryFolder } from "../../support/server.js";
 
 export const OWNER = "tester";
 
+/** Where scripts/test puts it. */
+const INSTALLED = join(import.meta.dirname, "../../../.tools/gitea/bin/gitea");
+
 const SETTINGS = `
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -83,7 +86,7 @@ export async function startGitea() {
  */
 function install(folder) {
   const [program, settings] = [join(folder, "gitea"), join(folder, "custom/conf/app.ini")];
-  copyFileSync(output("sh", "-c", "command -v gitea"), program);
+  copyFileSync(INSTALLED, program);
   mkdirSync(dirname(settings), { recursive: true });
   writeFileSync(settings, SETTINGS);
   const user = process.getuid?.() === 0 ? nobody() : undefined;
@@ -93,12 +96,9 @@ function install(folder) {
 }
 
 function nobody() {
-  const [uid, gid] = ["-u", "-g"].map((which) => Number(output("id", which, "nobody")));
+  const [uid, gid] = ["-u", "-g"].map((which) => Number(execFileSync("id", [which, "nobody"])));
   return { uid, gid };
 }
-
-/** @type {(program: string, ...args: string[]) => string} */
-const output = (program, ...args) => execFileSync(program, args, { encoding: "utf8" }).trim();
 
 /** Gitea cannot say which port it was given, so one is chosen for it. */
 async function freePort() {
