@@ -20,6 +20,7 @@ mod graph;
 mod names;
 mod object;
 mod plan;
+mod prose;
 mod record;
 mod request;
 mod scalar;

@@ -83,10 +83,11 @@ pub fn server(title: &str) -> String {
         specification description documentation reference";
     let title = title.split('(').next().unwrap_or_default().to_lowercase().replace("'s ", " ");
     let words = words(&title);
-    let words = words
-        .iter()
-        .filter(|word| !NOISE.split(' ').any(|noise| noise == *word) && !is_version(word));
-    let name = within(words.skip_while(|word| word.starts_with(char::is_numeric)), MAX_SERVER);
+    let is_noise =
+        |word: &&String| NOISE.split(' ').any(|noise| noise == *word) || is_version(word);
+    let words =
+        words.iter().skip_while(|word| is_noise(word) || word.starts_with(char::is_numeric));
+    let name = within(words.take_while(|word| !is_noise(word)), MAX_SERVER);
     if name.is_empty() { "api".into() } else { name.replace('_', "-") }
 }
 

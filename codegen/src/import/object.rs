@@ -104,8 +104,11 @@ impl<'a> Converter<'a> {
     pub fn members(&mut self, schemas: &[SchemaId]) -> Members<'a> {
         let mut members = self.members_within(schemas, MAX_NESTING);
         let mut declared: HashSet<&str> = members.all.iter().map(|(name, _)| *name).collect();
-        let undeclared = self.api.shape(schemas).required().collect::<Vec<_>>().into_iter();
-        let undeclared = undeclared.filter(|name| declared.insert(name));
+        let shape = self.api.shape(schemas);
+        let variants = shape.choices(self.api).into_iter().flat_map(|choice| &choice.variants);
+        let mut needed = Vec::from_iter(shape.required());
+        variants.for_each(|id| needed.extend(self.api.shape(&[*id]).required()));
+        let undeclared = needed.into_iter().filter(|name| declared.insert(name));
         members.all.extend(undeclared.map(|name| (name, vec![Vec::new()])));
         members
     }
@@ -170,8 +173,8 @@ impl<'a> Converter<'a> {
 
         let sets = Vec::from_iter(variants.iter().map(|variant| {
             let own = variant.required.difference(&members.required).copied();
-            let mut own = Vec::from_iter(own.filter(|name| positions.contains_key(name)));
-            own.sort_by_key(|name| positions[name]);
+            let mut own = Vec::from_iter(own);
+            own.sort_by_key(|name| (positions.get(name).map_or(usize::MAX, |at| *at), *name));
             own
         }));
         let is_exclusive = choice.kind == ChoiceKind::One

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{
     convert::Converter,
     names::{self, Taken},
+    prose::without_links,
     target::{self, Piece},
     types::{Field, Object, STRING},
     yaml::{Entries, Yaml, entry},
@@ -198,6 +199,7 @@ fn field(cx: &mut Converter, parameter: &Parameter, argument: &str) -> Field {
     if let Some(description) = parameter.description.as_ref().filter(|text| !is_there(text)) {
         field.ty.description = Some(description.clone());
     }
+    field.ty.description = field.ty.description.as_deref().map(without_links);
     field
 }
 

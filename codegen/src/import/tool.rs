@@ -3,20 +3,18 @@
 use super::{
     convert::{Converter, Direction},
     names,
+    prose::without_links,
     request::Request,
     types::{Kind, Syntax, Type},
     yaml::{Yaml, entry},
 };
 use crate::openapi::{Content, Operation};
 
-const MAX_TITLE: usize = 80;
-
 pub struct Tool<'a> {
     pub operation: &'a Operation,
     /// Always an object.
     pub input: Type,
     pub output: Option<Type>,
-    title: Option<&'a str>,
     description: String,
     http: Yaml,
 }
@@ -43,12 +41,10 @@ impl<'a> Tool<'a> {
             description.insert_str(0, "Deprecated. ");
         }
         description.extend(request.rule.take().map(|rule| format!("\n\n{rule}")));
-        let is_title =
-            |it: &&str| it.len() <= MAX_TITLE && !it.contains('\n') && **it != description;
-        let title = summary.filter(is_title);
+        let description = without_links(&description);
         let (input, http) = request.binding(operation.method, accept(operation));
         let output = with_output.then(|| output(cx, operation)).flatten();
-        Ok(Self { operation, input: Kind::Object(input).into(), output, title, description, http })
+        Ok(Self { operation, input: Kind::Object(input).into(), output, description, http })
     }
 
     pub fn reads(&self) -> bool {
@@ -60,8 +56,7 @@ impl<'a> Tool<'a> {
     }
 
     pub fn to_yaml(&self, syntax: Syntax, scope: &str) -> Yaml {
-        let mut keys = Vec::from_iter(self.title.map(|title| entry("title", title)));
-        keys.extend([entry("description", self.description.as_str()), entry("scope", scope)]);
+        let mut keys = vec![entry("description", self.description.as_str()), entry("scope", scope)];
         if self.reads() && self.operation.method != "GET" {
             keys.push(entry("effect", "read"));
         }

@@ -35,7 +35,6 @@ products:
     upstream: *api
     tools:
       list:
-        title: List books
         description: >-
           List books. Books in the order in which they were bought, newest first. A book that has
           been lost stays in the list for a year, so that its loans can still be found.
@@ -97,7 +96,7 @@ x-imported:
   name: lending-library
   operations:
     DELETE /loans/{loan-id}: "6a7417b1"
-    GET /books: "b9175452"
+    GET /books: "276042e6"
     POST /books: "b192363a"
     PUT /books/{id}/cover: "e1f47dc1"
   types:

@@ -19,7 +19,7 @@ paths:
       summary: List books
       description: >
         Books in the order in which they were bought, newest first. A book that has been lost stays
-        in the list for a year, so that its loans can still be found.
+        in the list for a year, so that its [loans](https://example.com/docs/loans) can still be found.
       parameters:
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 100, default: 20 } }
         - { name: genre, in: query, explode: false, schema: { type: array, items: { $ref: "#/components/schemas/genre" } } }

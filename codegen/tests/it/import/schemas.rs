@@ -151,8 +151,7 @@ fn variants_at_a_bodys_root_become_one_flat_object() {
     assert_eq!(schema["required"], json!(["kind"]));
     assert!(catalog.contains("exactly_one: [url, html]\n"), "{catalog}");
 
-    let loose =
-        "{ properties: { url: {}, html: {} }, anyOf: [{ required: [url] }, { required: [html] }] }";
+    let loose = "{ properties: { url: {} }, anyOf: [{ required: [url] }, { required: [html] }] }";
     let catalog = imported(&with_body(loose, "")).catalog;
     assert!(
         catalog.contains("Give `url`, or `html`.") && !catalog.contains("exactly_one"),
