@@ -50,7 +50,7 @@ impl<'h> Scanner<'h> {
     /// A tag, and what follows it if that is not HTML.
     fn element(&mut self) {
         let name = self.markup_until(|next| next.is_ascii_whitespace() || next == '>');
-        let name = name.trim_matches(['<']).trim_end_matches('/').to_ascii_lowercase();
+        let name = name.trim_start_matches('<').trim_end_matches('/').to_ascii_lowercase();
         loop {
             self.markup_until(|next| !next.is_ascii_whitespace() && next != '/');
             if self.rest.is_empty() || self.rest.starts_with('>') {
