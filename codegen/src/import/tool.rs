@@ -38,7 +38,7 @@ impl<'a> Tool<'a> {
             _ => details.or(summary).map_or_else(|| undescribed(operation), String::from),
         };
         if operation.deprecated {
-            description.insert_str(0, "Deprecated. ");
+            description.insert_str(0, "Deprecated: ");
         }
         description.extend(request.rule.take().map(|rule| format!("\n\n{rule}")));
         let description = without_links(&description);

@@ -24,7 +24,7 @@ pub struct Upstream {
 /// The upstreams that the operations so far need.
 pub struct Upstreams<'a> {
     pub all: Vec<Upstream>,
-    keys: Vec<(Option<&'a str>, Option<&'a str>)>,
+    keys: Vec<(Option<&'a str>, Vec<&'a str>)>,
     anchors: Taken,
     api: &'a Api,
     /// The scheme that most operations take.
@@ -62,42 +62,52 @@ impl<'a> Upstreams<'a> {
     pub fn of(&mut self, cx: &mut Converter, operation: &'a Operation) -> usize {
         let server =
             operation.server.as_deref().filter(|own| Some(*own) != self.api.server.as_deref());
-        let scheme = self.scheme(cx, operation);
-        let other =
-            scheme.filter(|it| Some(&it.credential) != self.usual.map(|usual| &usual.credential));
-        let key = (server, other.map(|scheme| scheme.name.as_str()));
+        let mut others = self.schemes(cx, operation);
+        if let ([only], Some(usual)) = (&others[..], self.usual)
+            && only.credential == usual.credential
+        {
+            others.clear();
+        }
+        let key = (server, Vec::from_iter(others.iter().map(|scheme| scheme.name.as_str())));
         self.keys.iter().position(|known| *known == key).unwrap_or_else(|| {
-            let upstream = self.describe(server, other);
+            let upstream = self.describe(server, &others);
             self.all.push(upstream);
             self.keys.push(key);
             self.all.len() - 1
         })
     }
 
-    fn scheme(&self, cx: &mut Converter, operation: &Operation) -> Option<&'a SecurityScheme> {
+    /// The smallest set of schemes that the operation takes together.
+    fn schemes(&self, cx: &mut Converter, operation: &Operation) -> Vec<&'a SecurityScheme> {
         let named = |name: &String| self.api.security_schemes.iter().find(|it| it.name == *name);
-        let options = operation.security.iter().flat_map(|together| {
-            let schemes = together.iter().filter_map(named);
-            schemes.clone().map(move |scheme| {
-                (schemes.clone().any(|other| other.credential != scheme.credential), scheme)
-            })
+        let options = operation.security.iter().map(|together| {
+            let mut schemes = Vec::from_iter(together.iter().filter_map(named));
+            schemes.sort_by_key(|scheme| (!self.is_usual(scheme), rank(scheme)));
+            schemes
         });
-        let is_usual =
-            |scheme: &SecurityScheme| self.usual.is_some_and(|it| it.name == scheme.name);
-        let (needs_more, scheme) =
-            options.min_by_key(|(more, it)| (*more, !is_usual(it), rank(it)))?;
-        if needs_more {
-            cx.warn(scheme.place, "some operations need another credential beside this one, and only this one is sent");
+        let options = options.filter(|schemes| !schemes.is_empty());
+        let best = options.min_by_key(|it| (it.len(), !self.is_usual(it[0]), rank(it[0])));
+        let mut sent: Vec<&SecurityScheme> = Vec::new();
+        for scheme in best.unwrap_or_default() {
+            match sent.iter().find(|other| place(other) == place(scheme)) {
+                None => sent.push(scheme),
+                Some(other) if other.credential == scheme.credential => {}
+                Some(_) => cx.warn(scheme.place, "some operations need this credential in the same place as another, so it is not sent"),
+            }
         }
-        Some(scheme)
+        sent
     }
 
-    fn describe(&mut self, server: Option<&str>, other: Option<&SecurityScheme>) -> Upstream {
+    fn is_usual(&self, scheme: &SecurityScheme) -> bool {
+        self.usual.is_some_and(|usual| usual.name == scheme.name)
+    }
+
+    fn describe(&mut self, server: Option<&str>, others: &[&SecurityScheme]) -> Upstream {
         let host = server.map(|url| url.split("://").last().unwrap_or(url));
         let host = host.map(|host| names::words(host).into_iter().next().unwrap_or("root".into()));
-        let scheme = other.map(|scheme| names::words(&scheme.name).join("_"));
-        let anchor = match Vec::from_iter(host.into_iter().chain(scheme.clone())).join("_") {
-            _ if server.is_none() && other.is_none() => "api".into(),
+        let scheme = others.iter().flat_map(|scheme| names::words(&scheme.name));
+        let anchor = match Vec::from_iter(host.into_iter().chain(scheme)).join("_") {
+            _ if server.is_none() && others.is_empty() => "api".into(),
             name => {
                 self.anchors.first_of(&[if name.is_empty() { "api".into() } else { name }], "_")
             }
@@ -116,7 +126,27 @@ impl<'a> Upstreams<'a> {
                 keys.push(entry("base_path", Yaml::Text(path)));
             }
         }
-        let credential = other.or(self.usual).map_or(&Credential::Bearer, |it| &it.credential);
+        let auth = match others {
+            [] => self.secret(self.usual, &mut advice),
+            [only] => self.secret(Some(only), &mut advice),
+            all => Yaml::List(all.iter().map(|it| self.secret(Some(it), &mut advice)).collect()),
+        };
+        let mut totals = vec![entry("total", self.total_header)];
+        // An API may declare one name on a few lists, and send the usual one undeclared on the rest.
+        if !self.total_header.eq_ignore_ascii_case(USUAL_TOTAL) {
+            totals.push(entry("total_count", USUAL_TOTAL));
+        }
+        keys.extend([
+            entry("auth", auth),
+            entry("next_page", "link"),
+            entry("reply_headers", Yaml::Map(totals)),
+        ]);
+        Upstream { anchor, advice, yaml: Yaml::Block(keys) }
+    }
+
+    /// One entry of `auth`. With no scheme, it is a bearer token.
+    fn secret(&self, scheme: Option<&SecurityScheme>, advice: &mut Vec<String>) -> Yaml {
+        let credential = scheme.map_or(&Credential::Bearer, |it| &it.credential);
         let (suffix, holds, how) = match credential {
             Credential::Bearer => ("TOKEN", "a bearer token".into(), vec![]),
             Credential::Basic => {
@@ -145,23 +175,13 @@ impl<'a> Upstreams<'a> {
                 )
             }
         };
-        let suffix =
-            scheme.filter(|it| !it.is_empty()).map_or(suffix.into(), |it| it.to_uppercase());
+        let own = scheme.filter(|it| !self.is_usual(it)).map(|it| names::words(&it.name).join("_"));
+        let suffix = own.filter(|it| !it.is_empty()).map_or(suffix.into(), |it| it.to_uppercase());
         let env = format!("{}_{suffix}", self.env_prefix);
         advice.push(format!("{env} holds {holds}."));
-        let auth =
-            [vec![entry("env", Yaml::Text(env))], how, vec![entry("optional", true)]].concat();
-        let mut totals = vec![entry("total", self.total_header)];
-        // An API may declare one name on a few lists, and send the usual one undeclared on the rest.
-        if !self.total_header.eq_ignore_ascii_case(USUAL_TOTAL) {
-            totals.push(entry("total_count", USUAL_TOTAL));
-        }
-        keys.extend([
-            entry("auth", Yaml::Map(auth)),
-            entry("next_page", "link"),
-            entry("reply_headers", Yaml::Map(totals)),
-        ]);
-        Upstream { anchor, advice, yaml: Yaml::Block(keys) }
+        Yaml::Map(
+            [vec![entry("env", Yaml::Text(env))], how, vec![entry("optional", true)]].concat(),
+        )
     }
 }
 
@@ -174,5 +194,13 @@ fn rank(scheme: &SecurityScheme) -> u8 {
         Credential::Key(Location::Header, _) => 2,
         Credential::Basic => 3,
         Credential::Key(..) => 4,
+    }
+}
+
+/// Where in a request a scheme's secret goes.
+fn place(scheme: &SecurityScheme) -> (Location, String) {
+    match &scheme.credential {
+        Credential::Key(location, name) => (*location, name.to_lowercase()),
+        _ => (Location::Header, "authorization".into()),
     }
 }

@@ -98,7 +98,7 @@ fn tool(role: Search, description: String, input_schema: Value) -> Tool {
         idempotent: true,
         open_world: false,
         meters: Vec::new(),
-        cost: "Nothing is counted.".into(),
+        cost: Tool::NO_COST.into(),
         task: TaskSupport::Forbidden,
         confirm: None,
         progress: false,

@@ -163,7 +163,7 @@ fn meters(cx: &Context, keys: &Keys) -> Vec<String> {
 
 fn usual_cost(meters: &[String]) -> String {
     if meters.is_empty() {
-        return "Nothing is counted.".into();
+        return Tool::NO_COST.into();
     }
     format!("Counts on {}.", choices(meters))
 }

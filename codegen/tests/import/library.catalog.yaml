@@ -77,7 +77,7 @@ products:
     tools:
       delete_by_loan_id:
         description: |-
-          Deprecated. End a loan.
+          Deprecated: End a loan.
 
           - The book goes back on its shelf.
           - Any fine stays.

@@ -123,6 +123,9 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// The `cost` of a tool that names none and has no meter.
+    pub const NO_COST: &str = "Nothing is counted.";
+
     /// Whether it is one of search mode's own tools.
     pub fn is_search(&self) -> bool {
         matches!(self.operation.handler, Handler::Search(_))

@@ -26,9 +26,11 @@ fn item(manifest: &Manifest, operation: &Operation, more: Vec<(&str, Value)>) ->
 }
 
 pub fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
-    let usage = json!({ "meters": tool.meters, "cost": tool.cost });
-    let mut item =
-        item(manifest, &tool.operation, vec![("usage", usage), ("risk", json!(tool.risk()))]);
+    // Where nothing is metered, saying so for each tool only makes a long list longer.
+    let usage = (!manifest.meters.is_empty() || tool.cost != Tool::NO_COST)
+        .then(|| ("usage", json!({ "meters": tool.meters, "cost": tool.cost })));
+    let facts = usage.into_iter().chain([("risk", json!(tool.risk()))]);
+    let mut item = item(manifest, &tool.operation, facts.collect());
     item["inputSchema"] = tool.operation.input_schema.clone();
     let jobs = manifest.product(&tool.operation.product).and_then(|product| product.jobs.as_ref());
     let has_two_results =

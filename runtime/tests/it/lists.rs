@@ -30,6 +30,7 @@ async fn a_tool_is_listed_with_its_hints_and_facts() {
     );
     assert_eq!(tool["_meta"]["shop/scopes"], json!(["read", "write"]));
     assert_eq!(tool["_meta"]["shop/risk"], "high");
+    assert_eq!(tool["_meta"].get("shop/usage"), None);
 }
 
 #[tokio::test]

@@ -202,3 +202,22 @@ fn the_model_keeps_a_responses_example_and_schema() {
     let book = api.shape(&api.shape(content.schema.as_slice()).items());
     assert_eq!(Vec::from_iter(book.required()), ["id", "title"]);
 }
+
+#[test]
+fn credentials_that_are_needed_together_are_all_sent() {
+    let outcome = imported(
+        "
+openapi: 3.0.3
+info: { title: Boards }
+paths: { /cards: { get: { security: [{ key: [], member token: [] }] } } }
+components:
+  securitySchemes:
+    key: { type: apiKey, in: header, name: X-Key }
+    member token: { type: apiKey, in: query, name: token }",
+    );
+    assert_eq!(outcome.warnings, []);
+    let catalog = crate::compiled(&outcome.catalog);
+    let credential = json!(catalog.manifest().products[0].upstream.as_ref().unwrap().credential);
+    let variables = credential["several"].as_array().unwrap().iter().map(|it| &it["secret"]["env"]);
+    assert_eq!(Vec::from_iter(variables), ["BOARDS_API_KEY", "BOARDS_MEMBER_TOKEN"]);
+}
