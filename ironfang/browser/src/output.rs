@@ -2,7 +2,8 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use htmd::{
-    HtmlToMarkdown,
+    Element, HtmlToMarkdown,
+    element_handler::{HandlerResult, Handlers},
     options::{BulletListMarker, Options},
 };
 use serde::Deserialize;
@@ -60,10 +61,29 @@ async fn markdown(html: Text) -> Result<Text, Error> {
             ol_number_spacing: 1,
             ..Options::default()
         };
-        HtmlToMarkdown::builder().options(options).build().convert(&html.value)
+        let builder = HtmlToMarkdown::builder()
+            .options(options)
+            .add_handler(vec!["del", "s", "strike"], marked("~~", "~~"))
+            .add_handler(vec!["sub"], marked("<sub>", "</sub>"))
+            .add_handler(vec!["sup"], marked("<sup>", "</sup>"));
+        builder.build().convert(&html.value)
     };
     let converted = tokio::task::spawn_blocking(convert).await.map_err(Error::ours)?;
     Ok(Text { value: converted.map_err(Error::ours)?, truncated: html.truncated })
+}
+
+/// Writes an element's content between two marks, which must touch it.
+fn marked(
+    open: &'static str,
+    close: &'static str,
+) -> impl Fn(&dyn Handlers, &Element) -> Option<HandlerResult> {
+    move |handlers, element| {
+        let content = handlers.walk_children_content(element.node, element.context);
+        Some(match content.trim() {
+            "" => content.into(),
+            words => content.replacen(words, &format!("{open}{words}{close}"), 1).into(),
+        })
+    }
 }
 
 async fn screenshot(

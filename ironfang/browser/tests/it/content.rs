@@ -160,3 +160,25 @@ async fn the_server_sees_the_chosen_user_agent() {
     let request = Request { user_agent: Some("Crawler/1".into()), ..visit(&site, "/") };
     assert_eq!(text(&browser(), request).await, "Crawler/1");
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium; scripts/test runs it"]
+async fn markdown_keeps_what_tables_and_marks_mean() {
+    for (html, markdown) in [
+        (
+            "<table><tr><td><th>A<th>B<tr><th>x<td colspan=2>1<tr><th rowspan=2>y<td>2<td>3
+             <tr hidden><td>no<tr><td>4</table>",
+            "|   | A | B |\n| - | - | - |\n| x | 1 |   |\n| y | 2 | 3 |\n| y | 4 |   |",
+        ),
+        (
+            "<table><caption>Sizes</caption><tr><th>a<td>1<tr><th>b<td>2</table>",
+            "Sizes\n\n|   |   |\n| - | - |\n| a | 1 |\n| b | 2 |",
+        ),
+        ("<table><tr><td><h1>Menu</h1><td>Story</table>", "# Menu\n\nStory"),
+        ("10<sup>3</sup> H<sub>2</sub>O <s>£9 </s>£5", "10<sup>3</sup> H<sub>2</sub>O ~~£9~~ £5"),
+        ("<pre>a *b*\n  c<span hidden>no</span></pre>", "```\na *b*\n  c\n```"),
+    ] {
+        let capture = browser().capture(&Request { markdown: true, ..document(html) }).await;
+        assert_eq!(capture.unwrap().markdown.unwrap().value, markdown, "{html}");
+    }
+}
