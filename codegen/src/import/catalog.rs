@@ -71,6 +71,7 @@ pub fn write(api: &Api, plan: &Plan, record: &mut Record) -> String {
         text.push('\n');
         Yaml::Block(types).write_entry("types", 0, &mut text);
     }
+    record.upstreams.extend(plan.upstream_fingerprints());
     text + "\n" + RECORD_COMMENT + &record.to_text()
 }
 

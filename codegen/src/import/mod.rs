@@ -64,7 +64,7 @@ pub struct Outcome {
     pub advice: Vec<String>,
     /// The tools that an update added.
     pub added: Vec<Change>,
-    /// The tools whose operations have changed since the last import.
+    /// The tools and upstreams that have changed since the last import.
     pub changed: Vec<Change>,
     /// The tools whose operations the description no longer has.
     pub vanished: Vec<Change>,

@@ -109,6 +109,15 @@ impl<'a> Plan<'a> {
         Self { products, named, fingerprints, upstreams: upstreams.all, warnings, skipped }
     }
 
+    /// Each upstream's anchor, with a fingerprint of its address and credentials.
+    pub fn upstream_fingerprints(&self) -> impl Iterator<Item = (String, String)> {
+        self.upstreams.iter().map(|upstream| {
+            let mut text = String::new();
+            upstream.yaml.write_entry("upstream", 0, &mut text);
+            (upstream.anchor.clone(), format!("{:08x}", hash(HASH_START, text.as_bytes()) >> 32))
+        })
+    }
+
     /// The named types that these tools need, apart from those that `is_there`, in the order of use.
     pub fn types_of<'t>(
         &self,

@@ -21,6 +21,8 @@ pub struct Record {
     pub operations: BTreeMap<String, String>,
     /// Fingerprints by name.
     pub types: BTreeMap<String, String>,
+    /// Fingerprints by anchor.
+    pub upstreams: BTreeMap<String, String>,
 }
 
 impl Record {
@@ -37,6 +39,7 @@ impl Record {
             filters: node.items("filters").iter().map(Filter::from_yaml).collect(),
             operations: fingerprints("operations"),
             types: fingerprints("types"),
+            upstreams: fingerprints("upstreams"),
         }
     }
 
@@ -49,7 +52,11 @@ impl Record {
                 Yaml::List(self.filters.iter().map(Filter::to_yaml).collect()),
             ));
         }
-        for (key, fingerprints) in [("operations", &self.operations), ("types", &self.types)] {
+        for (key, fingerprints) in [
+            ("operations", &self.operations),
+            ("types", &self.types),
+            ("upstreams", &self.upstreams),
+        ] {
             let entries =
                 fingerprints.iter().map(|(name, it)| entry(name, Yaml::Bare(format!("\"{it}\""))));
             keys.extend(

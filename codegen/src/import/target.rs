@@ -2,6 +2,8 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use crate::lower::colon_variable;
+
 /// What a template's fixed text may not hold.
 const UNSAFE: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -35,8 +37,12 @@ pub fn parse(path: &str) -> Result<Target<'_>, &'static str> {
     while !rest.is_empty() {
         let Some(opened) = rest.strip_prefix('{') else {
             let (text, after) = rest.split_at(rest.find('{').unwrap_or(rest.len()));
+            let mut segments = text.match_indices('/').map(|(at, _)| at + 1);
+            let colon = segments.find_map(|at| Some((at, colon_variable(&text[at..])?)));
+            let text = colon.map_or(text, |(at, _)| &text[..at]);
             pieces.push(Piece::Text(utf8_percent_encode(text, UNSAFE).to_string()));
-            rest = after;
+            pieces.extend(colon.map(|(_, name)| Piece::Variable(name, false)));
+            rest = colon.map_or(after, |(at, name)| &rest[at + 1 + name.len()..]);
             continue;
         };
         // Variables with no text between them, as in `{id}{extension}`, are taken as one.

@@ -72,6 +72,16 @@ pub fn update(api: &Api, options: &Options, path: &str, text: &str) -> Result<Ou
         }
         additions.extend((!new.is_empty()).then_some((product, new)));
     }
+    for (anchor, fingerprint) in plan.upstream_fingerprints() {
+        let tool = format!("upstream &{anchor}");
+        if record
+            .upstreams
+            .insert(anchor, fingerprint.clone())
+            .is_some_and(|old| old != fingerprint)
+        {
+            outcome.changed.push(Change { tool, route: "its URL or credential".into() });
+        }
+    }
     for route in vanished {
         match existing.change(&route) {
             Some(change) => outcome.vanished.push(change),

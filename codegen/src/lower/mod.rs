@@ -30,6 +30,7 @@ use std::{
 
 use toolcast_manifest::{Manifest, PublicUrl};
 
+pub use binding::colon_variable;
 pub use read::Reader;
 
 use crate::{

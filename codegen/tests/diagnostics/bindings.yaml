@@ -20,3 +20,6 @@ products:
           request: GET /orders
           headers: { Authorization: token, If-Match: etag }
           body: filter
+      k: { description: K., http: "DELETE /orders/:id", input: { id: uuid } }
+      l: { description: L., http: "DELETE /orders/${id}", input: { id: uuid } }
+      m: { description: M., http: GET /orders, select: "items[].{n: lenght(name)}" }

@@ -95,10 +95,13 @@ types:
 x-imported:
   name: lending-library
   operations:
-    DELETE /loans/{loan-id}: "6a7417b1"
+    DELETE /loans/{loan-id}: "22d9fe8a"
     GET /books: "276042e6"
     POST /books: "b192363a"
     PUT /books/{id}/cover: "e1f47dc1"
   types:
     Genre: "84adbfbc"
     Shelf: "84514839"
+  upstreams:
+    api: "a9bc11f5"
+    uploads: "8e7dd30c"

@@ -71,3 +71,5 @@ x-imported:
     GET /notes/{id}/scan: "ce9cffef"
     POST /notes: "8f8c5d31"
     POST /notes/{id}/scan: "9886645d"
+  upstreams:
+    api: "8212d174"

@@ -140,6 +140,13 @@ fn rest_of_query(cx: &Context, binding: &Binding, span: Span, draft: &Draft) -> 
     }))
 }
 
+/// The name in a path segment such as `:id`, which is how many routers write a variable.
+pub fn colon_variable(segment: &str) -> Option<&str> {
+    let name = segment.strip_prefix(':')?;
+    let end = name.find(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+    Some(&name[..end.unwrap_or(name.len())]).filter(|name| !name.is_empty())
+}
+
 fn request_line(cx: &Context, line: &Located<String>) -> Option<(Method, Template)> {
     let (word, path) = line.value.split_once(char::is_whitespace).unwrap_or_default();
     let path = path.trim_start();
@@ -151,6 +158,19 @@ fn request_line(cx: &Context, line: &Located<String>) -> Option<(Method, Templat
         );
     }
     cx.read.known(&line.part(word), "method", &METHODS.map(|(name, _)| name));
+    let before_query = path.split('?').next().unwrap_or_default();
+    if let Some((written, name)) =
+        before_query.split('/').find_map(|it| Some((it, colon_variable(it)?)))
+    {
+        let help = format!("write `{{{name}}}`, or `%3A{name}` for a real colon");
+        return cx.read.refuse(line.part(written).span, "this would be sent as it stands", help);
+    }
+    if path.contains("${") {
+        let help = "write `{name}` alone, unless the API wants the `$`";
+        cx.read.push(
+            Diagnostic::warning(line.part("${").span, "this `$` is sent as it stands").help(help),
+        );
+    }
     let target: Template = cx.read.parse_text(&line.part(path))?;
     let mut from_query = target
         .path

@@ -1,5 +1,6 @@
 //! What a binding does with its reply: `select`, headers, the next page, the limit and retries.
 
+use jmespath::{DEFAULT_RUNTIME, ast::Ast};
 use toolcast_manifest::{Binding, Method, NextPage};
 
 use crate::{
@@ -61,11 +62,45 @@ pub fn complete(
 
 fn expression(read: Reader, text: Located<String>) -> Option<String> {
     match jmespath::compile(&text.value) {
-        Ok(_) => Some(text.value),
+        Ok(compiled) => match unknown_function(compiled.as_ast()) {
+            None => Some(text.value),
+            Some(name) => {
+                let message = format!("invalid `select`: unknown function `{name}`");
+                read.refuse(text.span, message, "use one of JMESPath's built-in functions")
+            }
+        },
         Err(error) => {
             let message = format!("invalid `select`: {}", error.reason);
             read.refuse(text.span, message, "write a JMESPath expression")
         }
+    }
+}
+
+/// JMESPath looks a function up only when a reply reaches it.
+fn unknown_function(ast: &Ast) -> Option<&str> {
+    match ast {
+        Ast::Function { name, .. } if DEFAULT_RUNTIME.get_function(name).is_none() => Some(name),
+        Ast::Function { args: all, .. } | Ast::MultiList { elements: all, .. } => {
+            all.iter().find_map(unknown_function)
+        }
+        Ast::MultiHash { elements, .. } => {
+            elements.iter().find_map(|it| unknown_function(&it.value))
+        }
+        Ast::Comparison { lhs, rhs, .. }
+        | Ast::Condition { predicate: lhs, then: rhs, .. }
+        | Ast::Projection { lhs, rhs, .. }
+        | Ast::And { lhs, rhs, .. }
+        | Ast::Or { lhs, rhs, .. }
+        | Ast::Subexpr { lhs, rhs, .. } => unknown_function(lhs).or_else(|| unknown_function(rhs)),
+        Ast::Expref { ast: node, .. }
+        | Ast::Flatten { node, .. }
+        | Ast::Not { node, .. }
+        | Ast::ObjectValues { node, .. } => unknown_function(node),
+        Ast::Identity { .. }
+        | Ast::Field { .. }
+        | Ast::Index { .. }
+        | Ast::Literal { .. }
+        | Ast::Slice { .. } => None,
     }
 }
 

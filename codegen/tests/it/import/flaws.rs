@@ -110,3 +110,17 @@ fn types_that_multiply_or_go_on_are_cut_short_with_a_warning() {
         assert!(input(&outcome.catalog)["properties"]["a"]["properties"]["a"].is_object());
     }
 }
+
+#[test]
+fn a_variable_written_as_a_router_writes_it_is_a_variable() {
+    let outcome = imported(
+        r#"{ "openapi": "3.0.0", "paths": { "/orders/:id/lines/:n.json:send": { "delete": { "parameters": [
+  { "name": "id", "in": "path", "schema": { "type": "integer" } }, { "name": "n", "in": "path" }] } } } }"#,
+    );
+    assert!(
+        outcome.catalog.contains("DELETE /orders/{id}/lines/{n}.json:send"),
+        "{}",
+        outcome.catalog
+    );
+    assert_eq!(input(&outcome.catalog)["properties"]["id"]["type"], "integer");
+}

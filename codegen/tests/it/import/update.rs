@@ -140,3 +140,11 @@ products:
         ["shelf.all", "shelf.create_book", "books.set_cover", "loans.delete_by_loan_id"]
     );
 }
+
+#[test]
+fn a_move_of_the_api_is_reported_once() {
+    let moved = replaced(LIBRARY, "example.com/v1", "example.com/v2");
+    let outcome = updated(&moved, &imported(LIBRARY).catalog);
+    assert_eq!(tools(&outcome.changed), ["upstream &api"]);
+    assert_eq!(updated(&moved, &outcome.catalog).changed, []);
+}
