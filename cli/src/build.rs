@@ -36,7 +36,7 @@ pub struct Options {
     #[arg(long)]
     check: bool,
     /// The URL that the site names [default: the catalog's server.url]
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = PublicUrl::of_server)]
     public_url: Option<PublicUrl>,
     /// A command to run once the build has succeeded
     #[arg(last = true, value_name = "COMMAND")]

@@ -38,7 +38,11 @@ pub fn print(listening: &Listening, options: &ServeOptions) {
                 "tokens will cross the network unencrypted; give an https --public-url".into()
             }),
         ),
-        ("Not enabled", (!off.is_empty()).then(|| off.join(", "))),
+        (
+            "No handlers",
+            (!off.is_empty())
+                .then(|| format!("for the tools without `http` in {}", off.join(", "))),
+        ),
     ];
     let notes =
         listening.setup.notes.iter().map(|(label, text)| (label.as_str(), Some(text.clone())));

@@ -22,10 +22,10 @@ use crate::{
 #[command(next_help_heading = SETTINGS)]
 pub struct ServeOptions {
     /// The address to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = address)]
     pub listen: SocketAddr,
     /// The URL at which clients reach the server, without /mcp [default: from --listen]
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = PublicUrl::of_server)]
     pub public_url: Option<PublicUrl>,
     #[command(flatten)]
     pub(crate) store: StoreOptions,
@@ -62,6 +62,10 @@ pub struct ServeOptions {
     pub(crate) delegation: DelegationLimits,
     #[command(flatten)]
     pub(crate) outside: OutsideOptions,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.parse().map_err(|_| "expected an IP address and a port, such as 127.0.0.1:8080")
 }
 
 fn range(text: &str) -> Result<IpNet, &'static str> {

@@ -143,7 +143,7 @@ impl Route {
             Target::Typed { method, .. } => method.call(call, arguments).await,
             Target::Http(bound) => Box::pin(bound.call(call, arguments, self.repeats_safely)).await,
             Target::Fixed => fixed(&operation.handler, call, &arguments),
-            Target::NotEnabled => Err(not_enabled(operation, call)),
+            Target::NotEnabled => Err(not_enabled(operation)),
         }
     }
 
@@ -242,13 +242,9 @@ fn fixed(handler: &Handler, call: &Call, arguments: &Value) -> Result<Output> {
     Ok(Output::Content(vec![block]))
 }
 
-fn not_enabled(operation: &Operation, call: &Call) -> Error {
-    let title = call
-        .loaded
-        .manifest()
-        .product(&operation.product)
-        .map_or(&operation.product, |product| &product.title);
-    Error::of(RuntimeCode::ProductNotEnabled, format!("{title} is not enabled on this server."))
+fn not_enabled(operation: &Operation) -> Error {
+    let message = format!("This server has no handler for {}.", operation.name);
+    Error::of(RuntimeCode::ProductNotEnabled, message)
 }
 
 /// Records a call exactly once. One that is dropped before it ends was cancelled.

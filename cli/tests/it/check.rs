@@ -128,3 +128,18 @@ fn a_finding_in_an_included_file_has_that_files_place() {
     let place = ["file", "line", "column"].map(|key| &report["findings"][0][key]);
     assert_eq!(json!(place), json!(["more/types.yaml", 2, 7]));
 }
+
+#[test]
+fn an_endpoint_is_refused_as_a_servers_url() {
+    let project = Project::new();
+    let doubled = "the endpoint would be https://example.com/mcp/mcp";
+    for command in ["build", "serve"] {
+        let run = project.toolcast(&format!("{command} --public-url https://example.com/mcp/"));
+        assert!(run.stderr.contains(doubled), "{}", run.stderr);
+    }
+    project.write(
+        "catalog.yaml",
+        "catalog: 1\nserver: { name: a, url: 'https://example.com/mcp' }\nproducts: {}\n",
+    );
+    assert!(project.toolcast("check --format json").stdout.contains(doubled));
+}

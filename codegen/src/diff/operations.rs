@@ -70,7 +70,7 @@ fn tool(log: &mut Log, old: &Tool, new: &Tool) {
         let message = format!("effect changed from {:?} to {:?}", old.effect, new.effect);
         log.note(Impact::breaking_if(new.effect as u8 > old.effect as u8), message.to_lowercase());
     }
-    log.hazard("unsafe to repeat", !old.idempotent, !new.idempotent);
+    log.hazard("has a further effect when repeated", !old.idempotent, !new.idempotent);
     log.hazard("reaches the public Internet", old.open_world, new.open_world);
     log.hazard("asks for confirmation", old.confirm.is_some(), new.confirm.is_some());
     if let (Some(old), Some(new)) = (&old.confirm, &new.confirm) {
@@ -122,6 +122,9 @@ fn operation(log: &mut Log, old: &Operation, new: &Operation) {
         (was @ Handler::Text(_), is @ Handler::Text(_))
         | (was @ Handler::Sentence(_), is @ Handler::Sentence(_)) => {
             log.differs(Description, "text", was, is);
+        }
+        (was, is @ Handler::Typed(_)) => {
+            log.differs(Impact::Breaking, "what answers it (now a Rust handler)", was, is);
         }
         (was, is) => log.differs(Compatible, "what answers it", was, is),
     }

@@ -46,6 +46,9 @@ pub fn read(read: Reader, node: Option<&Node>) -> Server {
     let name = keys.located("name").and_then(|name| brand(read, name)).unwrap_or_default();
     let title = keys.text("title").unwrap_or_else(|| name.clone());
     let url: PublicUrl = keys.parse("url").unwrap_or_default();
+    if let (Some(node), Err(cause)) = (keys.get("url"), PublicUrl::of_server(url.as_str())) {
+        read.error(node.span, "this is an endpoint, not a server's URL", cause);
+    }
     let styles = [("dotted", false), ("portable", true)];
     let portable_names =
         keys.get("tool_names").and_then(|node| read.choice(node, "style", &styles));

@@ -75,7 +75,7 @@ const EDITS: &[(&str, &str, &[&str])] = &[
     ("meter: calls", "meter: calls\n        timeout: 5s", &["! tool a.find: timeout changed from 30s to 5s"]),
     ("meter: calls", "meter: calls\n        task: optional", &["+ tool a.find: task support changed from forbidden to optional"]),
     ("meter: calls", "meter: calls\n        task: only", &["! tool a.find: task support changed from forbidden to only"]),
-    ("effect: read\n", "effect: write\n", &["! tool a.find: effect changed from read to write", "! tool a.find: now unsafe to repeat"]),
+    ("effect: read\n", "effect: write\n", &["! tool a.find: effect changed from read to write", "! tool a.find: now has a further effect when repeated"]),
     ("[a.search]", "[]", &["! tool a.find: no longer answers to `a.search`"]),
     ("  find:", "  seek:", &["! tool a.find: removed", "+ tool a.seek: added"]),
     ("shop://terms", "shop://rules", &["! resource shop://terms: removed", "+ resource shop://rules: added"]),

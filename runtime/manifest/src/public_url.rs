@@ -67,6 +67,17 @@ impl Default for PublicUrl {
     }
 }
 
+impl PublicUrl {
+    /// Reads a server's own URL, which people often confuse with its endpoint.
+    pub fn of_server(text: &str) -> Result<Self, String> {
+        let url: Self = text.parse()?;
+        match url.text[url.origin_len..].ends_with("/mcp") {
+            true => Err(format!("leave out /mcp, or the endpoint would be {}", url.endpoint())),
+            false => Ok(url),
+        }
+    }
+}
+
 impl FromStr for PublicUrl {
     type Err = String;
 
