@@ -43,7 +43,8 @@ async fn start_twice(toolcast: &Path, catalog: &Path) -> Result<Start> {
     let data_dir = folder.path().join("data");
     let serve = |address: &str| {
         let mut command = process::command(toolcast, None);
-        command.arg("serve").arg(catalog).args(["--listen", address, "--data-dir"]).arg(&data_dir);
+        command.arg("serve").arg(catalog).arg("--data-dir").arg(&data_dir);
+        command.args(["--listen", address, "--log", "warn"]);
         command
     };
     let millis_since = |started: Instant| started.elapsed().as_secs_f64() * 1e3;
