@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use toolcast_platform::{Platform, StoreOptions, admin::AdminCommand, system_clock};
 
-use crate::render;
+use crate::{evidence::api_keys, render};
 
 #[derive(Args)]
 pub struct Admin {
@@ -22,6 +22,18 @@ enum Command {
     Platform(AdminCommand),
     #[command(flatten)]
     Render(render::Command),
+    /// The keys that download evidence
+    ApiKeys(Within<api_keys::Command>),
+}
+
+/// A command on one organisation's things.
+#[derive(Args)]
+pub struct Within<C: Subcommand> {
+    #[command(subcommand)]
+    pub command: C,
+    /// The organisation
+    #[arg(long, value_name = "NAME", default_value = "default", global = true)]
+    pub org: String,
 }
 
 impl Admin {
@@ -30,6 +42,9 @@ impl Admin {
         let output = match self.command {
             Command::Platform(command) => command.run(&platform).await?,
             Command::Render(command) => command.run(&platform).await?,
+            Command::ApiKeys(Within { command, org }) => {
+                command.run(&platform, &platform.organisation(&org).await?.id).await?
+            }
         };
         // A reader such as `head` may have seen enough.
         _ = writeln!(std::io::stdout(), "{output}");

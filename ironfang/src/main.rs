@@ -2,6 +2,7 @@
 
 mod admin;
 mod connection;
+mod evidence;
 mod finance;
 mod hex;
 mod render;
@@ -39,6 +40,8 @@ enum Command {
     Token(TokenOptions),
     /// Manage people, clients, usage, templates and destinations
     Admin(admin::Admin),
+    /// Check an evidence bundle, offline
+    Verify(evidence::Verify),
 }
 
 #[derive(clap::Args)]
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Command::Finance(command) => cli::run(async { command.run() }),
         Command::Token(options) => cli::run(toolcast_platform::Command::Token(options).run()),
         Command::Admin(admin) => cli::run(admin.run()),
+        Command::Verify(verify) => cli::run(async { verify.run() }),
     }
 }
 
@@ -79,6 +83,7 @@ async fn serve(serve: Serve) -> anyhow::Result<()> {
         }
         setup.product(generated::connection::product(connection::Connections(platform)));
         setup.product(generated::finance::product(finance));
+        let _signer = evidence::install(setup).await?;
         render::install(setup, browser, &serve.render).await
     };
     toolcast_platform::serve_with(Server::builder(generated::catalog()), serve.options, install)

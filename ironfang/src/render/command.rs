@@ -1,13 +1,14 @@
 //! Render's `admin` commands.
 
 use anyhow::Result;
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use toolcast_platform::Platform;
 
 use super::{
     delivery::{self, Destinations},
     templates::{self, Templates},
 };
+use crate::admin::Within;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -15,15 +16,6 @@ pub enum Command {
     Templates(Within<templates::Command>),
     /// The webhooks and S3 buckets that receive renders
     Destinations(Within<delivery::Command>),
-}
-
-#[derive(Args)]
-pub struct Within<C: Subcommand> {
-    #[command(subcommand)]
-    command: C,
-    /// The organisation
-    #[arg(long, value_name = "NAME", default_value = "default", global = true)]
-    org: String,
 }
 
 impl Command {
