@@ -5,7 +5,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["interop/**"], languageOptions: { globals: globals.node } },
+  { files: ["interop/**", "bench/**"], languageOptions: { globals: globals.node } },
   { files: ["codegen/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
   { files: ["ironfang/**"], languageOptions: { globals: globals.browser, sourceType: "script" } },
 ];

@@ -1,0 +1,63 @@
+// Times Ironfang's products. scripts/bench runs this, and docs/performance.md has the method.
+
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { render } from "./render.js";
+
+const USAGE = `Usage: scripts/bench products [render]... [OPTIONS]
+
+  --binary PATH  The ironfang to time [default: a release build]
+  --rounds N     Render: screenshots after a pause; twice as many go back to back [default: 15]`;
+
+/** @typedef {{ binary: string, rounds: number }} Options */
+
+/** @type {Map<string, (options: Options) => Promise<string>>} */
+const PRODUCTS = new Map([["render", render]]);
+
+const { products, options } = commandLine();
+console.log(`${cpus().length} × ${cpus()[0].model}, Node.js ${process.versions.node}.`);
+for (const product of products) console.log(`\n${await product(options)}`);
+
+function commandLine() {
+  try {
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: {
+        help: { type: "boolean", short: "h" },
+        binary: { type: "string" },
+        rounds: { type: "string", default: "15" },
+      },
+    });
+    if (values.help) {
+      console.log(USAGE);
+      process.exit(0);
+    }
+    const names = positionals.length ? positionals : [...PRODUCTS.keys()];
+    return {
+      products: names.map((name) => PRODUCTS.get(name) ?? refuse(`there is no product "${name}"`)),
+      options: {
+        binary: values.binary ?? refuse("--binary is missing"),
+        rounds: count("rounds", values.rounds),
+      },
+    };
+  } catch (error) {
+    return refuse(/** @type {Error} */ (error).message);
+  }
+}
+
+/**
+ * @param {string} option
+ * @param {string} text
+ */
+function count(option, text) {
+  return /^[1-9]\d*$/.test(text) ? Number(text) : refuse(`--${option} must be 1 or more`);
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+function refuse(message) {
+  console.error(`error: ${message}\n\n${USAGE}`);
+  process.exit(2);
+}

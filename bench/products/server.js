@@ -1,0 +1,68 @@
+// An Ironfang with a data folder of its own, and an MCP client for it.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { send } from "./http.js";
+
+const REVISION = "2025-11-25";
+
+/** @typedef {(tool: string, args: object) => Promise<any>} Call Gives a result, or throws. */
+
+/**
+ * Runs a server on a free loopback port, until it is disposed of.
+ * @param {string} binary
+ * @param {string[]} [settings]
+ */
+export async function startServer(binary, settings = []) {
+  await using stack = new AsyncDisposableStack();
+  const folder = stack.use(mkdtempDisposableSync(join(tmpdir(), "ironfang-bench-"))).path;
+  const data = `--data-dir=${join(folder, "data")}`;
+  const fixed = ["--listen=127.0.0.1:0", "--allow-egress=127.0.0.1/32", "--rate-limit=0"];
+  const server = spawn(binary, ["serve", data, ...fixed, "--log=warn", ...settings], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  await once(server, "spawn");
+  stack.defer(async () => {
+    if (server.kill()) await once(server, "exit");
+  });
+  const endpoint = await endpointIn(server.stdout);
+  const token = execFileSync(binary, ["token", data], { encoding: "utf8" }).trim();
+  return Object.assign(stack.move(), { call: client(endpoint, token) });
+}
+
+/** @param {import("node:stream").Readable} banner */
+async function endpointIn(banner) {
+  for await (const line of createInterface(banner)) {
+    const [label, endpoint] = line.trim().split(/\s+/);
+    if (label === "Endpoint") return endpoint;
+  }
+  throw new Error("the server ended before it printed its endpoint");
+}
+
+/**
+ * @param {string} endpoint
+ * @param {string} token
+ * @returns {Call}
+ */
+function client(endpoint, token) {
+  const headers = {
+    accept: "application/json, text/event-stream",
+    authorization: `Bearer ${token}`,
+    "content-type": "application/json",
+    "mcp-protocol-version": REVISION,
+  };
+  let id = 0;
+  return async (name, args) => {
+    const params = { name, arguments: args };
+    const message = JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params });
+    const { status, body } = await send(endpoint, { method: "POST", headers }, message);
+    const result = status === 200 && JSON.parse(String(body)).result;
+    if (!result || result.isError) assert.fail(`${name} answered ${status}: ${body}`);
+    return result.structuredContent;
+  };
+}
