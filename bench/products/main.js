@@ -3,8 +3,9 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { render } from "./render.js";
+import { rig } from "./rig.js";
 
-const USAGE = `Usage: scripts/bench products [render]... [OPTIONS]
+const USAGE = `Usage: scripts/bench products [render|rig]... [OPTIONS]
 
   --binary PATH  The ironfang to time [default: a release build]
   --rounds N     Render: screenshots after a pause; twice as many go back to back [default: 15]`;
@@ -12,7 +13,10 @@ const USAGE = `Usage: scripts/bench products [render]... [OPTIONS]
 /** @typedef {{ binary: string, rounds: number }} Options */
 
 /** @type {Map<string, (options: Options) => Promise<string>>} */
-const PRODUCTS = new Map([["render", render]]);
+const PRODUCTS = new Map([
+  ["render", render],
+  ["rig", rig],
+]);
 
 const { products, options } = commandLine();
 console.log(`${cpus().length} × ${cpus()[0].model}, Node.js ${process.versions.node}.`);

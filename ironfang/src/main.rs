@@ -6,6 +6,7 @@ mod evidence;
 mod finance;
 mod hex;
 mod render;
+mod rig;
 mod usage;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
@@ -36,6 +37,9 @@ enum Command {
     /// Work with the e-invoice rule files
     #[command(subcommand)]
     Finance(finance::Command),
+    /// Connect this machine to a Rig run
+    #[command(subcommand)]
+    Rig(rig::Command),
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
     /// Manage people, clients, usage, templates and destinations
@@ -56,6 +60,8 @@ struct Serve {
     chromium: Option<PathBuf>,
     #[command(flatten)]
     render: render::Settings,
+    #[command(flatten)]
+    rig: rig::Settings,
 }
 
 fn main() -> ExitCode {
@@ -63,6 +69,7 @@ fn main() -> ExitCode {
     match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
         Command::Serve(options) => cli::run(serve(*options)),
         Command::Finance(command) => cli::run(async { command.run() }),
+        Command::Rig(command) => cli::run(command.run()),
         Command::Token(options) => cli::run(toolcast_platform::Command::Token(options).run()),
         Command::Admin(admin) => cli::run(admin.run()),
         Command::Verify(verify) => cli::run(async { verify.run() }),
@@ -83,7 +90,8 @@ async fn serve(serve: Serve) -> anyhow::Result<()> {
         }
         setup.product(generated::connection::product(connection::Connections(platform)));
         setup.product(generated::finance::product(finance));
-        let _signer = evidence::install(setup).await?;
+        let signer = evidence::install(setup).await?;
+        rig::install(setup, signer.clone(), &serve.rig).await?;
         render::install(setup, browser, &serve.render).await
     };
     toolcast_platform::serve_with(Server::builder(generated::catalog()), serve.options, install)

@@ -14,7 +14,7 @@ use serde_json::json;
 use toolcast_platform::{Platform, Setup};
 
 pub use bundle::{Bundle, BundleWriter, FileEntry};
-pub use signer::{Signer, canonical};
+pub use signer::{PublicKey, Signature, Signer, canonical};
 pub use verify::Verify;
 
 /// Where the server publishes the key that it signs with.

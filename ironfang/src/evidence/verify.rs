@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::Write,
+    io::{BufReader, Seek, Write},
     path::PathBuf,
 };
 
@@ -11,10 +11,11 @@ use serde_json::Value;
 use toolcast_platform::cli::Usage;
 
 use super::{Bundle, KEYS_PATH, signer::PublicKey};
+use crate::rig;
 
 #[derive(clap::Args)]
 pub struct Verify {
-    /// The evidence ZIP
+    /// The evidence ZIP, or a file with the answer of rig.evidence.receipt
     bundle: PathBuf,
     /// The server's public key in base64, or a saved copy of its /verify/v1/signing-keys
     #[arg(long, value_name = "KEY|FILE")]
@@ -31,15 +32,22 @@ impl Verify {
     }
 }
 
-fn check(file: File, trusted: &[PublicKey]) -> Result<String> {
-    let bundle = Bundle::open(file, trusted)?;
-    let (subject, signature) = (check_product(&bundle)?, &bundle.signature);
+fn check(mut file: File, trusted: &[PublicKey]) -> Result<String> {
+    let json: Value = serde_json::from_reader(BufReader::new(&file)).unwrap_or_default();
+    let (subject, signature) = if json.get("receipt").is_some() {
+        rig::check_receipt(&json, trusted)?
+    } else {
+        file.rewind()?;
+        let bundle = Bundle::open(file, trusted)?;
+        (check_product(&bundle)?, bundle.signature)
+    };
     Ok(format!("{subject}, signed with key {} at {}", signature.key_id, signature.signed_at))
 }
 
 /// Each product's own checks, which say what the bundle is evidence of.
 fn check_product(bundle: &Bundle) -> Result<String> {
     match bundle.manifest.product.as_str() {
+        "rig" => rig::check_bundle(bundle),
         other => bail!("this release cannot check the evidence of {other:?}"),
     }
 }

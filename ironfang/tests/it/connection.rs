@@ -25,10 +25,8 @@ async fn a_product_that_is_not_built_is_reported_and_refused() {
     let connection = client.call("ironfang.connection.get", json!({})).await.unwrap();
     let mut products = connection["products"].as_array().unwrap().clone();
     products.retain(|product| product["enabled"] == true);
-    assert_eq!(column(&products, "name"), ["render", "finance"]);
+    assert_eq!(column(&products, "name"), ["render", "finance", "rig"]);
 
-    for tool in ["audit.site.list", "rig.project.list"] {
-        let error = client.call(tool, json!({})).await.unwrap_err();
-        assert_eq!(error["error"], "product_not_enabled", "{tool}");
-    }
+    let error = client.call("audit.site.list", json!({})).await.unwrap_err();
+    assert_eq!(error["error"], "product_not_enabled");
 }

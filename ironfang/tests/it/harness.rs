@@ -1,9 +1,11 @@
 //! Starts the real binary, and talks to it with the rmcp client.
 
 use std::{
+    collections::HashSet,
     io::{BufRead, BufReader},
     path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::Mutex,
     time::Duration,
 };
 
@@ -59,6 +61,14 @@ impl Server {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
         (self.process, self.banner) = launch(&mut self.command);
+    }
+
+    /// The banner of a second server with the same settings, which is then ended.
+    pub fn beside(&mut self) -> String {
+        let (mut process, banner) = launch(&mut self.command);
+        process.kill().unwrap();
+        process.wait().unwrap();
+        banner
     }
 
     pub fn endpoint(&self) -> &str {
@@ -125,7 +135,13 @@ impl Server {
         let session = config.serve_with_lifecycle(transport, lifecycle).await.unwrap();
         assert_eq!(session.peer_info().unwrap().protocol_version, revision);
         let tools = session.list_all_tools().await.unwrap();
-        Client { session, tools, endpoint: self.endpoint().into(), token: token.into() }
+        Client {
+            session,
+            tools,
+            endpoint: self.endpoint().into(),
+            token: token.into(),
+            succeeded: Mutex::default(),
+        }
     }
 }
 
@@ -167,7 +183,8 @@ pub struct Client {
     pub session: RunningService<RoleClient, ClientConfig>,
     pub tools: Vec<Tool>,
     endpoint: String,
-    token: String,
+    pub token: String,
+    succeeded: Mutex<HashSet<String>>,
 }
 
 impl Client {
@@ -184,7 +201,29 @@ impl Client {
         let schema = json!(tool.output_schema.as_ref().unwrap());
         let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
         assert!(validator.is_valid(&content), "{name} broke its output schema: {content}");
-        if result.is_error == Some(true) { Err(content) } else { Ok(content) }
+        if result.is_error == Some(true) {
+            return Err(content);
+        }
+        self.succeeded.lock().unwrap().insert(name.into());
+        Ok(content)
+    }
+
+    pub async fn ok(&self, tool: &str, arguments: Value) -> Value {
+        self.call(tool, arguments).await.unwrap_or_else(|error| panic!("{tool}: {error}"))
+    }
+
+    /// Checks that a call is refused with `code`, and a message that holds `words`.
+    pub async fn refused(&self, tool: &str, arguments: Value, code: &str, words: &str) -> Value {
+        let error = self.call(tool, arguments).await.unwrap_err();
+        assert!(error["error"] == code && text(&error["message"]).contains(words), "{error}");
+        error
+    }
+
+    /// The tools with this prefix that this client has never called successfully.
+    pub fn never_succeeded(&self, prefix: &str) -> Vec<&str> {
+        let succeeded = self.succeeded.lock().unwrap();
+        let names = self.tools.iter().map(|tool| &*tool.name);
+        names.filter(|name| name.starts_with(prefix) && !succeeded.contains(*name)).collect()
     }
 
     /// The reply to a bare request, from a client that can take tasks.
@@ -229,6 +268,10 @@ impl Client {
             arguments["offset"] = next.clone();
         }
     }
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
 }
 
 fn json_text(blocks: &Value) -> Value {

@@ -7,5 +7,6 @@ mod finance;
 mod harness;
 mod render;
 mod revisions;
+mod rig;
 mod rule_files;
 mod site;

@@ -16,7 +16,7 @@ use image::RgbImage;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::harness::{Client, Server, eventually, http};
+use crate::harness::{Client, Server, eventually, http, text};
 
 const SCREENSHOT: &str = "render.screenshot.create";
 const OLDER: &str = "2025-11-25";
@@ -40,26 +40,11 @@ fn id_of(job: &Value) -> Value {
     json!({ "job_id": job["job_id"] })
 }
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
-}
-
 fn hex(bytes: impl AsRef<[u8]>) -> String {
     bytes.as_ref().iter().fold(String::new(), |all, byte| format!("{all}{byte:02x}"))
 }
 
 impl Client {
-    async fn ok(&self, tool: &str, arguments: Value) -> Value {
-        self.call(tool, arguments).await.unwrap_or_else(|error| panic!("{tool}: {error}"))
-    }
-
-    /// Checks that a call is refused with `code`, and a message that holds `words`.
-    async fn refused(&self, tool: &str, arguments: Value, code: &str, words: &str) -> Value {
-        let error = self.call(tool, arguments).await.unwrap_err();
-        assert!(error["error"] == code && text(&error["message"]).contains(words), "{error}");
-        error
-    }
-
     async fn job_once(&self, job: &Value, is_ready: impl Fn(&Value) -> bool) -> Value {
         eventually(async || Some(self.ok("render.job.get", id_of(job)).await).filter(&is_ready))
             .await

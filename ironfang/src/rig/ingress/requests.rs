@@ -1,0 +1,69 @@
+//! Records a callback or a mock call, and decides its reply.
+
+use std::collections::BTreeMap;
+
+use ironfang_generated::types::{EventType, ResourceType};
+use serde_json::json;
+use toolcast_runtime::Result;
+
+use super::Reply;
+use crate::{
+    hex,
+    rig::{Rig, clipped, connector::Parcel, mock, payload::Payload, resources::Resource},
+};
+
+/// A header whose name holds one of these is forwarded, but not shown on the timeline.
+const SECRET_HEADERS: [&str; 6] =
+    ["authorization", "cookie", "api-key", "apikey", "token", "secret"];
+
+impl Rig {
+    /// All that the request causes is durable before this returns.
+    pub(super) async fn take_request(
+        &self,
+        resource: &Resource,
+        request: &Payload,
+    ) -> Result<Reply> {
+        let key = request.header("idempotency-key").or_else(|| request.header("webhook-id"));
+        let identity = key.map(|key| {
+            json!([key, request.method, request.path, request.query, hex::sha256(&request.body)])
+                .to_string()
+        });
+        let (mut open, is_retry) = self.admit(resource, identity).await?;
+        let mut data = json!({
+            "method": request.method, "path": request.path_or_root(), "query": request.query,
+            "content_type": request.header("content-type"), "headers": shown_headers(request),
+            "retry": is_retry,
+        });
+        let label = Some(resource.label());
+        let reply = if resource.plan.r#type == ResourceType::MockHttp {
+            let (mut reply, choice) = mock::answer(&mut open, &resource.plan, request);
+            for (key, value) in choice.as_object().into_iter().flatten() {
+                data[key] = value.clone();
+            }
+            data["status"] = reply.status.into();
+            data["response_bytes"] = reply.body.len().into();
+            data["response_sha256"] = hex::sha256(&reply.body).into();
+            let event =
+                open.append(EventType::MockRequestReceived, label, data, Some(request)).await?;
+            open.disturb(resource, event.id, &mut reply).await?;
+            reply
+        } else {
+            let event =
+                open.append(EventType::CallbackReceived, label, data, Some(request)).await?;
+            if let Some(parcel) = Parcel::of(resource, &event) {
+                open.forward(resource, parcel, request).await?;
+            }
+            Reply::json(200, &json!({ "event_id": event.id, "sequence": event.sequence }))
+        };
+        open.commit().await?;
+        Ok(reply)
+    }
+}
+
+fn shown_headers(request: &Payload) -> BTreeMap<&str, String> {
+    let shown = |name: &str| match SECRET_HEADERS.iter().any(|secret| name.contains(secret)) {
+        true => "[redacted]".into(),
+        false => clipped(&request.header(name).unwrap_or_default(), 1024),
+    };
+    request.headers.iter().map(|(name, _)| (name.as_str(), shown(name))).collect()
+}
