@@ -1,5 +1,7 @@
 //! `ironfang rig connect`.
 
+use std::process::Stdio;
+
 use serde_json::json;
 
 use super::{Connector, Run, connect_command, routed, said, server};
@@ -57,7 +59,7 @@ async fn a_token_works_once_in_time_and_for_its_own_routes() {
 
     fails(said(command().env_remove("IRONFANG_CONNECT_TOKEN")), "set IRONFANG_CONNECT_TOKEN");
     fails(said(command().arg(format!("--route=other={target}"))), "not for the route `other`");
-    let connector = Connector(command().spawn().unwrap());
+    let connector = Connector(command().stdout(Stdio::null()).spawn().unwrap());
     run.wait("connector.connected", json!({})).await;
     fails(said(&mut command()), "has been used");
     drop(connector);

@@ -6,7 +6,7 @@ mod faults;
 mod mail;
 mod mocks;
 mod runs;
-mod story;
+pub mod story;
 mod timeline;
 
 use std::process::{Child, Command, Output, Stdio};

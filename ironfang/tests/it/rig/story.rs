@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Run, interactions, letter, list, server, verify};
 use crate::{
     database::on_both_stores,
-    harness::{eventually, http},
+    harness::{Client, Server, eventually, http},
     site::Site,
 };
 
@@ -32,8 +32,12 @@ async fn check_out(run: &Run<'_>) {
 
 on_both_stores!(an_agent_tests_a_checkout_with_every_tool);
 async fn an_agent_tests_a_checkout_with_every_tool(store: &[&str]) {
-    let (server, app) = (server(store), Site::http().await);
-    let client = server.client().await;
+    let server = server(store);
+    test_a_checkout(&server, &server.client().await).await;
+}
+
+pub async fn test_a_checkout(server: &Server, client: &Client) {
+    let app = Site::http().await;
     let definition = json!({
         "version": 1,
         "resources": {
@@ -49,7 +53,7 @@ async fn an_agent_tests_a_checkout_with_every_tool(store: &[&str]) {
             { "id": "handled", "resource": "hook", "event": "connector.request.completed", "match": { "status": 200 } },
         ],
     });
-    let run = Run::of(&client, definition.clone()).await;
+    let run = Run::of(client, definition.clone()).await;
     let suite_id = &run.detail["run"]["suite_id"];
     assert_eq!(list(&client.ok("rig.project.list", json!({})).await["projects"]).len(), 1);
     assert_eq!(client.ok("rig.suite.list", json!({})).await["suites"][0]["id"], *suite_id);
@@ -87,14 +91,14 @@ async fn an_agent_tests_a_checkout_with_every_tool(store: &[&str]) {
     assert_eq!(finished["expectations"][0]["event_id"], mail["id"]);
     assert!(eventually(async || connector.0.try_wait().unwrap()).await.success());
     assert_eq!(run.ok("run.cancel", json!({})).await["run"], finished["run"]);
-    assert_eq!(interactions(&client).await, 4);
+    assert_eq!(interactions(client).await, 4);
 
     let receipt = run.ok("evidence.receipt", json!({})).await;
     assert_eq!(receipt["receipt"]["verdicts"], json!({ "handled": "passed", "mailed": "passed" }));
     assert_eq!(receipt["receipt"]["events"], run.events().await.len());
     let head = receipt["receipt"]["chain_head"].as_str().unwrap();
-    for evidence in [receipt.to_string().into_bytes(), run.bundle(&server).await] {
-        let verdict = verify(&server, &evidence).await.unwrap();
+    for evidence in [receipt.to_string().into_bytes(), run.bundle(server).await] {
+        let verdict = verify(server, &evidence).await.unwrap();
         assert!(verdict.contains("outcome pass") && verdict.contains(head), "{verdict}");
     }
     assert_eq!(client.never_succeeded("rig."), [""; 0]);

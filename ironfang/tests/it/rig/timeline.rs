@@ -71,7 +71,7 @@ async fn nothing_acknowledged_is_lost_when_the_server_is_killed(store: &[&str]) 
 
 #[tokio::test]
 async fn a_wait_finds_the_first_event_that_fits_or_times_out() {
-    let server = server(&["--concurrency-limit", "32"]);
+    let server = server(&[]);
     let client = server.client().await;
     let run = Run::with(&client, hook()).await;
     let timed_out =
@@ -90,7 +90,10 @@ async fn a_wait_finds_the_first_event_that_fits_or_times_out() {
     let arguments = run.arguments(
         json!({ "type": "callback.received", "match": { "body_bytes": 2 }, "timeout": "60s" }),
     );
-    let waits = (0..17).map(|_| Box::pin(client.call("rig.event.wait", arguments.clone())));
+    // One rmcp client sends no more than sixteen requests at once.
+    let second = server.client().await;
+    let clients = [&client, &second].into_iter().cycle().take(17);
+    let waits = clients.map(|it| Box::pin(it.call("rig.event.wait", arguments.clone())));
     let (refused, _, waiting) = select_all(waits).await;
     assert_eq!(refused.unwrap_err()["error"], "too_many_waiters");
     let ids = [run.hook("a").await, run.hook("bb").await, run.hook("cc").await];
