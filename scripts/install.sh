@@ -155,6 +155,11 @@ need_fonts() {
     system_install "a font for Chinese, Japanese and Korean" fonts-wqy-microhei wqy-microhei-fonts
 }
 
+need_python_manual() {
+  [[ -f /usr/share/doc/python3/html/index.html || -f /usr/share/doc/python3-docs/html/index.html ]] ||
+    system_install "Python's manual" python3-doc python3-docs
+}
+
 need_poppler() {
   has pdftotext || system_install Poppler poppler-utils poppler-utils
 }

@@ -2,19 +2,23 @@
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { audit } from "./audit.js";
 import { render } from "./render.js";
 import { rig } from "./rig.js";
 
-const USAGE = `Usage: scripts/bench products [render|rig]... [OPTIONS]
+const USAGE = `Usage: scripts/bench products [render|audit|rig]... [OPTIONS]
 
   --binary PATH  The ironfang to time [default: a release build]
-  --rounds N     Render: screenshots after a pause; twice as many go back to back [default: 15]`;
+  --rounds N     Render: screenshots after a pause; twice as many go back to back [default: 15]
+  --pages N      Audit: the page bound, up to 400 [default: 200]
+  --callbacks N  Rig: waits to time, up to 900; a mock gets five times as many calls [default: 500]`;
 
-/** @typedef {{ binary: string, rounds: number }} Options */
+/** @typedef {{ binary: string, rounds: number, pages: number, callbacks: number }} Options */
 
 /** @type {Map<string, (options: Options) => Promise<string>>} */
 const PRODUCTS = new Map([
   ["render", render],
+  ["audit", audit],
   ["rig", rig],
 ]);
 
@@ -30,6 +34,8 @@ function commandLine() {
         help: { type: "boolean", short: "h" },
         binary: { type: "string" },
         rounds: { type: "string", default: "15" },
+        pages: { type: "string", default: "200" },
+        callbacks: { type: "string", default: "500" },
       },
     });
     if (values.help) {
@@ -41,7 +47,9 @@ function commandLine() {
       products: names.map((name) => PRODUCTS.get(name) ?? refuse(`there is no product "${name}"`)),
       options: {
         binary: values.binary ?? refuse("--binary is missing"),
-        rounds: count("rounds", values.rounds),
+        rounds: count("rounds", values.rounds, 1000),
+        pages: count("pages", values.pages, 400),
+        callbacks: count("callbacks", values.callbacks, 900),
       },
     };
   } catch (error) {
@@ -52,9 +60,11 @@ function commandLine() {
 /**
  * @param {string} option
  * @param {string} text
+ * @param {number} most
  */
-function count(option, text) {
-  return /^[1-9]\d*$/.test(text) ? Number(text) : refuse(`--${option} must be 1 or more`);
+function count(option, text, most) {
+  const fits = /^[1-9]\d*$/.test(text) && Number(text) <= most;
+  return fits ? Number(text) : refuse(`--${option} must be from 1 to ${most}`);
 }
 
 /**

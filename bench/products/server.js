@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempDisposableSync } from "node:fs";
+import { mkdtempDisposableSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -31,8 +31,19 @@ export async function startServer(binary, settings = []) {
     if (server.kill()) await once(server, "exit");
   });
   const endpoint = await endpointIn(server.stdout);
-  const token = execFileSync(binary, ["token", data], { encoding: "utf8" }).trim();
-  return Object.assign(stack.move(), { call: client(endpoint, token) });
+  /** @param {string[]} args */
+  const run = (args) => execFileSync(binary, [...args, data], { encoding: "utf8" }).trim();
+  const call = client(endpoint, run(["token"]));
+  return Object.assign(stack.move(), {
+    call,
+    /** @param {string[]} args */
+    admin: (args) => run(["admin", ...args]),
+    /** @param {"VmRSS" | "VmHWM"} figure Resident memory now, or at its peak. */
+    mebibytes(figure) {
+      const status = readFileSync(`/proc/${server.pid}/status`, "utf8");
+      return parseInt(status.split(`${figure}:`)[1]) / 1024;
+    },
+  });
 }
 
 /** @param {import("node:stream").Readable} banner */
