@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use toolcast_platform::{Platform, StoreOptions, admin::AdminCommand, system_clock};
 
-use crate::{evidence::api_keys, render};
+use crate::{audit, evidence::api_keys, render};
 
 #[derive(Args)]
 pub struct Admin {
@@ -22,6 +22,8 @@ enum Command {
     Platform(AdminCommand),
     #[command(flatten)]
     Render(render::Command),
+    #[command(flatten)]
+    Audit(audit::Command),
     /// The keys that download evidence
     ApiKeys(Within<api_keys::Command>),
 }
@@ -42,6 +44,7 @@ impl Admin {
         let output = match self.command {
             Command::Platform(command) => command.run(&platform).await?,
             Command::Render(command) => command.run(&platform).await?,
+            Command::Audit(command) => command.run(&platform).await?,
             Command::ApiKeys(Within { command, org }) => {
                 command.run(&platform, &platform.organisation(&org).await?.id).await?
             }

@@ -1,6 +1,7 @@
 //! The Ironfang MCP server: the root catalog, with its products' typed handlers.
 
 mod admin;
+mod audit;
 mod connection;
 mod evidence;
 mod finance;
@@ -42,7 +43,7 @@ enum Command {
     Rig(rig::Command),
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
-    /// Manage people, clients, usage, templates and destinations
+    /// Manage people, clients, usage, templates, destinations, sites and API keys
     Admin(admin::Admin),
     /// Check an evidence bundle, offline
     Verify(evidence::Verify),
@@ -91,7 +92,8 @@ async fn serve(serve: Serve) -> anyhow::Result<()> {
         setup.product(generated::connection::product(connection::Connections(platform)));
         setup.product(generated::finance::product(finance));
         let signer = evidence::install(setup).await?;
-        rig::install(setup, signer.clone(), &serve.rig).await?;
+        audit::install(setup, browser.clone(), signer.clone()).await?;
+        rig::install(setup, signer, &serve.rig).await?;
         render::install(setup, browser, &serve.render).await
     };
     toolcast_platform::serve_with(Server::builder(generated::catalog()), serve.options, install)

@@ -13,7 +13,7 @@ use axum::{Json, Router, routing::get};
 use serde_json::json;
 use toolcast_platform::{Platform, Setup};
 
-pub use bundle::{Bundle, BundleWriter, FileEntry};
+pub use bundle::{Bundle, BundleWriter, FileEntry, Sealed};
 pub use signer::{PublicKey, Signature, Signer, canonical};
 pub use verify::Verify;
 

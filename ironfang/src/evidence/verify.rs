@@ -11,7 +11,7 @@ use serde_json::Value;
 use toolcast_platform::cli::Usage;
 
 use super::{Bundle, KEYS_PATH, signer::PublicKey};
-use crate::rig;
+use crate::{audit, rig};
 
 #[derive(clap::Args)]
 pub struct Verify {
@@ -47,6 +47,7 @@ fn check(mut file: File, trusted: &[PublicKey]) -> Result<String> {
 /// Each product's own checks, which say what the bundle is evidence of.
 fn check_product(bundle: &Bundle) -> Result<String> {
     match bundle.manifest.product.as_str() {
+        "audit" => audit::check(bundle),
         "rig" => rig::check_bundle(bundle),
         other => bail!("this release cannot check the evidence of {other:?}"),
     }

@@ -36,6 +36,7 @@ pub use command::Command;
 use delivery::Deliveries;
 use engines::Engines;
 use hosts::HostLimit;
+pub use hosts::check_resolved;
 use worker::Renderer;
 
 /// Render's part of the server's settings.

@@ -18,15 +18,12 @@ async fn the_tool_and_its_resource_describe_the_token() {
 }
 
 #[tokio::test]
-async fn a_product_that_is_not_built_is_reported_and_refused() {
+async fn every_product_is_enabled() {
     let server = Server::start();
     let client = server.client().await;
 
     let connection = client.call("ironfang.connection.get", json!({})).await.unwrap();
     let mut products = connection["products"].as_array().unwrap().clone();
     products.retain(|product| product["enabled"] == true);
-    assert_eq!(column(&products, "name"), ["render", "finance", "rig"]);
-
-    let error = client.call("audit.site.list", json!({})).await.unwrap_err();
-    assert_eq!(error["error"], "product_not_enabled");
+    assert_eq!(column(&products, "name"), ["render", "audit", "finance", "rig"]);
 }

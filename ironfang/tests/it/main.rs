@@ -1,5 +1,6 @@
 //! Tests of the `ironfang` binary, through its command line and the official Rust MCP client.
 
+mod audit;
 mod connection;
 mod database;
 mod explanations;

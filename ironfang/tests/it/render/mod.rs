@@ -25,12 +25,12 @@ const RED: [u8; 3] = [255, 0, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 
 /// A server that may reach the tests' sites.
-fn server(options: &[&str]) -> Server {
+pub fn server(options: &[&str]) -> Server {
     Server::start_with(|command| command.args(["--allow-egress", "127.0.0.1/32"]).args(options))
 }
 
 /// The same, on which a page's job never gets anywhere, and which needs no Chromium.
-fn stalled_server(options: &[&str]) -> Server {
+pub fn stalled_server(options: &[&str]) -> Server {
     server(&[&["--chromium", STALLED], options].concat())
 }
 
@@ -40,7 +40,7 @@ fn id_of(job: &Value) -> Value {
     json!({ "job_id": job["job_id"] })
 }
 
-fn hex(bytes: impl AsRef<[u8]>) -> String {
+pub fn hex(bytes: impl AsRef<[u8]>) -> String {
     bytes.as_ref().iter().fold(String::new(), |all, byte| format!("{all}{byte:02x}"))
 }
 
@@ -69,7 +69,7 @@ impl Client {
     }
 
     /// The same for this connection alone.
-    async fn own_tally(&self, meter: &str) -> [u64; 2] {
+    pub async fn own_tally(&self, meter: &str) -> [u64; 2] {
         tally_in(&self.ok("ironfang.connection.get", json!({})).await["usage"], "meter", meter)
     }
 
