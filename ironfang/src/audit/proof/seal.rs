@@ -5,7 +5,6 @@ use std::fs::File;
 use anyhow::Result;
 use ironfang_generated::types::SiteAudit;
 use serde_json::json;
-use tokio::task::block_in_place;
 
 use super::{
     Details, Observation, ProvenPage, Stored,
@@ -33,7 +32,7 @@ pub async fn seal(auditor: &Auditor, audit: &SiteAudit, plan: &Plan) -> Result<S
                 let (folder, mut artefacts) = (format!("pages/{:04}", pages.len() + 1), Vec::new());
                 for name in ARTEFACTS {
                     let bytes = storage::artefact(platform, visit.id, name).await?;
-                    artefacts.push(block_in_place(|| writer.add(&format!("{folder}/{name}"), &bytes))?);
+                    artefacts.push(writer.add(&format!("{folder}/{name}"), &bytes)?);
                 }
                 let observation = canonical(&Observation {
                     id: visit.id,

@@ -20,7 +20,7 @@ const DAY_SECS: u64 = 86_400;
 /// Long enough for an audit to outlast a server that is down for days.
 const ARTEFACT_LIFE: Duration = Duration::from_secs(7 * DAY_SECS);
 /// A blob is written from memory, so a bundle is kept in parts of this size.
-const PART_BYTES: u64 = 4 << 20;
+const PART_BYTES: u64 = 1 << 20;
 
 /// A bundle in the blob store.
 #[derive(Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl Stored {
         let (mut file, mut hash) =
             (tokio::fs::File::from_std(file), digest::Context::new(&digest::SHA256));
         for number in 0..bytes.div_ceil(PART_BYTES) {
-            let mut part = Vec::new();
+            let mut part = Vec::with_capacity(PART_BYTES as usize);
             (&mut file).take(PART_BYTES).read_to_end(&mut part).await?;
             hash.update(&part);
             platform.blobs.put(&blob(id, number), part.into(), expires_at).await?;

@@ -14,7 +14,6 @@ use crate::harness::stdout;
 const FOLDERS: [&str; 2] = ["/usr/share/doc/python3/html", "/usr/share/doc/python3-docs/html"];
 /// Keeps the browser from whatever the pages name elsewhere.
 const POLICY: (&str, &str) = ("content-security-policy", "default-src 'self' 'unsafe-inline'");
-/// The pages' artefacts come to more than twice this.
 const MAX_GROWTH_KIB: u64 = 24 << 10;
 
 async fn file(folder: &str, uri: Uri) -> Response {
@@ -51,19 +50,21 @@ async fn two_hundred_pages_of_a_real_site_are_audited_in_flat_memory() {
     let client = server.client().await;
     let mut audit = client.ok(CREATE, site).await;
 
-    let mut peaks = [0; 2];
+    // The most that was resident during each 50 pages, and then while judging and sealing.
+    let mut peaks = [0; 5];
     while !audit["completed_at"].is_string() {
         let before = audit.clone();
         audit =
             eventually(async || Some(client.audit_now(&before).await).filter(|it| *it != before))
                 .await;
-        let peak = &mut peaks[usize::from(audit["captured_page_count"].as_u64() > Some(100))];
+        let peak = &mut peaks[audit["captured_page_count"].as_u64().unwrap() as usize / 50];
         *peak = resident_kib(&server).max(*peak);
     }
-    println!("peak KiB in each half: {peaks:?}\n{audit}");
     has(&audit, json!({ "captured_page_count": 200, "credits_consumed": 200 }));
-    assert!(peaks[1] < peaks[0] + MAX_GROWTH_KIB, "{peaks:?}");
     assert!(
         evidence::Saved::of(&server, &client, &audit).await.verify().unwrap().contains("200 pages")
     );
+    let bytes = &client.ok("audit.usage.get", json!({})).await["retained_bytes"];
+    println!("{peaks:?} KiB resident, for a bundle of {bytes} bytes");
+    assert!(peaks.iter().all(|peak| *peak < peaks[0].max(peaks[1]) + MAX_GROWTH_KIB));
 }
