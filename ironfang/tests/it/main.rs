@@ -1,6 +1,7 @@
 //! Tests of the `ironfang` binary, through its command line and the official Rust MCP client.
 
 mod audit;
+mod catalog;
 mod connection;
 mod database;
 mod explanations;
