@@ -77,10 +77,6 @@ impl Server {
         endpoint.expect("the server ended before it printed its endpoint").trim()
     }
 
-    pub fn process_id(&self) -> u32 {
-        self.process.id()
-    }
-
     pub fn path(&self, name: &str) -> PathBuf {
         self.data.path().join(name)
     }

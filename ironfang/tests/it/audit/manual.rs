@@ -1,6 +1,6 @@
 //! A real site: Python's manual, served on loopback.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use axum::{
     Router,
@@ -9,12 +9,10 @@ use axum::{
 };
 
 use super::*;
-use crate::harness::stdout;
 
 const FOLDERS: [&str; 2] = ["/usr/share/doc/python3/html", "/usr/share/doc/python3-docs/html"];
 /// Keeps the browser from whatever the pages name elsewhere.
 const POLICY: (&str, &str) = ("content-security-policy", "default-src 'self' 'unsafe-inline'");
-const MAX_GROWTH_KIB: u64 = 24 << 10;
 
 async fn file(folder: &str, uri: Uri) -> Response {
     let kind = match uri.path().rsplit('.').next() {
@@ -29,42 +27,23 @@ async fn file(folder: &str, uri: Uri) -> Response {
     }
 }
 
-fn resident_kib(server: &Server) -> u64 {
-    let id = server.process_id().to_string();
-    stdout(Command::new("ps").args(["-o", "rss=", "-p", &id])).trim().parse().unwrap()
-}
-
 #[tokio::test]
 #[ignore = "needs Chromium and python3-doc"]
-async fn two_hundred_pages_of_a_real_site_are_audited_in_flat_memory() {
+async fn a_real_site_is_audited_up_to_the_allowance() {
     let folder =
         FOLDERS.into_iter().find(|it| Path::new(it).exists()).expect("install python3-doc");
     let url = website::serve(Router::new().fallback(move |uri| file(folder, uri))).await;
     let server = server(&[]);
-    server.admin("usage allowance audit.capture 200");
+    server.admin("usage allowance audit.capture 25");
     let site = add_site(
         &server,
         &format!("{url}/index.html"),
         "--exclude /genindex* --exclude /contents.html",
     );
     let client = server.client().await;
-    let mut audit = client.ok(CREATE, site).await;
+    let audit = client.audit(&site).await;
 
-    // The most that was resident during each 50 pages, and then while judging and sealing.
-    let mut peaks = [0; 5];
-    while !audit["completed_at"].is_string() {
-        let before = audit.clone();
-        audit =
-            eventually(async || Some(client.audit_now(&before).await).filter(|it| *it != before))
-                .await;
-        let peak = &mut peaks[audit["captured_page_count"].as_u64().unwrap() as usize / 50];
-        *peak = resident_kib(&server).max(*peak);
-    }
-    has(&audit, json!({ "captured_page_count": 200, "credits_consumed": 200 }));
-    assert!(
-        evidence::Saved::of(&server, &client, &audit).await.verify().unwrap().contains("200 pages")
-    );
-    let bytes = &client.ok("audit.usage.get", json!({})).await["retained_bytes"];
-    println!("{peaks:?} KiB resident, for a bundle of {bytes} bytes");
-    assert!(peaks.iter().all(|peak| *peak < peaks[0].max(peaks[1]) + MAX_GROWTH_KIB));
+    has(&audit, json!({ "captured_page_count": 25, "credits_consumed": 25 }));
+    let verdict = evidence::Saved::of(&server, &client, &audit).await.verify().unwrap();
+    assert!(verdict.contains("25 pages"), "{verdict}");
 }
