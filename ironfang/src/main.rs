@@ -44,7 +44,7 @@ enum Command {
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
     /// Manage people, clients, usage, templates, destinations, sites and API keys
-    Admin(admin::Admin),
+    Admin(Box<admin::Admin>),
     /// Check an evidence bundle, offline
     Verify(evidence::Verify),
 }

@@ -10,7 +10,7 @@ use crate::admin::Within;
 #[derive(Subcommand)]
 pub enum Command {
     /// The websites that Audit may crawl
-    Sites(Within<sites::Command>),
+    Sites(Box<Within<sites::Command>>),
     /// The rules that a site's pages are judged by
     Rules(Within<rules::Command>),
     /// A person's decisions on Audit's findings

@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
     async fn wait(&self, r#type: &str, conditions: Value) -> Value {
         let arguments = json!({ "type": r#type, "match": conditions, "timeout": "60s" });
         let mut waited = self.ok("event.wait", arguments).await;
-        assert_eq!(waited["matched"], true, "no {} with {conditions}", r#type);
+        assert_eq!(waited["matched"], true, "no {type} with {conditions}");
         waited["event"].take()
     }
 
