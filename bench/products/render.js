@@ -13,6 +13,7 @@ import { startServer } from "./server.js";
 const CONCURRENCY = 2;
 const PAUSE_MS = 250;
 const POLL_MS = 5;
+const STAGES = ["Until the page is asked for", "Load and capture", "Poll and download"];
 
 /**
  * @typedef {object} Camera
@@ -24,7 +25,12 @@ const POLL_MS = 5;
 /** @param {import("./main.js").Options} options */
 export async function render({ binary, rounds }) {
   const program = findChromium();
-  using site = await startSite(servePage);
+  /** @type {Map<string | undefined, number>} When each path was asked for. */
+  const asked = new Map();
+  using site = await startSite((request, response) => {
+    asked.set(request.url, Date.now());
+    return servePage(request, response);
+  });
   await using server = await startServer(binary, [
     `--chromium=${program}`,
     `--render-concurrency=${CONCURRENCY}`,
@@ -36,7 +42,9 @@ export async function render({ binary, rounds }) {
     chromiumSandbox: process.getuid?.() !== 0,
     args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
-  const contenders = [ironfang(server.call), fresh(browser), openedAhead(browser)];
+  /** @type {Map<string, number[]>} */
+  const stages = new Map();
+  const contenders = [ironfang(server.call, asked, stages), fresh(browser), openedAhead(browser)];
 
   let pages = 0;
   /** @param {Contender} contender */
@@ -80,23 +88,41 @@ export async function render({ binary, rounds }) {
     ]);
   }
   const subject = `Render, on ${basename(program)} ${browser.version()}`;
-  return table([subject, "Median ms", "p90 ms", "Screenshots/s", "PNG KiB"], rows);
+  const splits = paused[0].map(({ number }) => stages.get(`/${number}`) ?? assert.fail());
+  const medians = STAGES.map((_, at) =>
+    percentile(
+      splits.map((split) => split[at]),
+      0.5,
+    ),
+  );
+  return [
+    table([subject, "Median ms", "p90 ms", "Screenshots/s", "PNG KiB"], rows),
+    table(["Ironfang's time", ...STAGES], [["Median ms", ...medians]]),
+  ].join("\n\n");
 }
 
 /**
  * @param {import("./server.js").Call} call
+ * @param {Map<string | undefined, number>} asked
+ * @param {Map<string, number[]>} stages Takes the length of each stage, by path.
  * @returns {Contender}
  */
-function ironfang(call) {
+function ironfang(call, asked, stages) {
   /** @param {string} url */
   async function shoot(url) {
+    const sent = Date.now();
     let job = await call("render.screenshot.create", { url, ...VIEWPORT });
     while (!job.finished_at) {
       await sleep(POLL_MS);
       job = await call("render.job.get", { job_id: job.job_id });
     }
     assert.partialDeepStrictEqual(job, { status: "succeeded", cached: false });
-    return (await send(job.result.url)).body;
+    const { body } = await send(job.result.url);
+    const path = new URL(url).pathname;
+    const finished = Date.parse(job.finished_at);
+    const loading = asked.get(path) ?? assert.fail("the page was never asked for");
+    stages.set(path, [loading - sent, finished - loading, Date.now() - finished]);
+    return body;
   }
   return { name: "Ironfang", open: async () => ({ shoot }) };
 }
