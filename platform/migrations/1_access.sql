@@ -37,18 +37,22 @@ CREATE TABLE password_links (
     hash TEXT NOT NULL UNIQUE,
     expires_at BIGINT NOT NULL
 );
+CREATE INDEX password_links_by_expiry ON password_links (expires_at);
 
 CREATE TABLE sessions (
     hash TEXT PRIMARY KEY,
     person_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     expires_at BIGINT NOT NULL
 );
+CREATE INDEX sessions_by_person ON sessions (person_id);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 
 CREATE TABLE throttles (
     hash TEXT PRIMARY KEY,
     attempts BIGINT NOT NULL,
     expires_at BIGINT NOT NULL
 );
+CREATE INDEX throttles_by_expiry ON throttles (expires_at);
 
 -- `expires_at` is set for a client that registered itself, and moves on whenever it is used.
 CREATE TABLE clients (
@@ -56,6 +60,7 @@ CREATE TABLE clients (
     metadata TEXT NOT NULL,
     expires_at BIGINT
 );
+CREATE INDEX clients_by_expiry ON clients (expires_at);
 
 -- `subject` is a person's id, a client's own id, or `operator`.
 CREATE TABLE connections (
@@ -70,6 +75,7 @@ CREATE TABLE connections (
 );
 CREATE UNIQUE INDEX live_connections ON connections (subject, organisation_id, client_id)
     WHERE revoked_at IS NULL;
+CREATE INDEX live_connections_by_client ON connections (client_id) WHERE revoked_at IS NULL;
 
 -- One consent, and every token that descends from it.
 CREATE TABLE grants (
@@ -81,6 +87,7 @@ CREATE TABLE grants (
     revoked_at BIGINT
 );
 CREATE INDEX grants_by_connection ON grants (connection_id);
+CREATE INDEX grants_by_expiry ON grants (expires_at);
 
 -- Authorization codes and refresh tokens. A spent one is kept, so that its reuse is noticed.
 CREATE TABLE vouchers (
@@ -92,6 +99,7 @@ CREATE TABLE vouchers (
     spent_at BIGINT
 );
 CREATE INDEX vouchers_by_grant ON vouchers (grant_id);
+CREATE INDEX vouchers_by_expiry ON vouchers (expires_at);
 
 CREATE TABLE disabled_tools (
     name TEXT PRIMARY KEY
@@ -103,3 +111,4 @@ CREATE TABLE security_events (
     kind TEXT NOT NULL,
     details TEXT NOT NULL
 );
+CREATE INDEX security_events_by_time ON security_events (happened_at);

@@ -74,6 +74,7 @@ CREATE TABLE repeats (
     deadline BIGINT NOT NULL,
     expires_at BIGINT NOT NULL
 );
+CREATE INDEX repeats_by_expiry ON repeats (expires_at);
 
 CREATE TABLE blobs (
     name TEXT PRIMARY KEY,
