@@ -39,7 +39,8 @@ pub struct Within<C: Subcommand> {
 }
 
 impl Admin {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(mut self) -> Result<()> {
+        self.store.parts = crate::schema::PARTS;
         let platform = Platform::open(&self.store, system_clock()).await?;
         let output = match self.command {
             Command::Platform(command) => command.run(&platform).await?,

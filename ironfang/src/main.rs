@@ -8,6 +8,7 @@ mod finance;
 mod hex;
 mod render;
 mod rig;
+mod schema;
 mod usage;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
@@ -71,13 +72,17 @@ fn main() -> ExitCode {
         Command::Serve(options) => cli::run(serve(*options)),
         Command::Finance(command) => cli::run(async { command.run() }),
         Command::Rig(command) => cli::run(command.run()),
-        Command::Token(options) => cli::run(toolcast_platform::Command::Token(options).run()),
+        Command::Token(mut options) => {
+            options.store.parts = schema::PARTS;
+            cli::run(toolcast_platform::Command::Token(options).run())
+        }
         Command::Admin(admin) => cli::run(admin.run()),
         Command::Verify(verify) => cli::run(async { verify.run() }),
     }
 }
 
-async fn serve(serve: Serve) -> anyhow::Result<()> {
+async fn serve(mut serve: Serve) -> anyhow::Result<()> {
+    serve.options.store.parts = schema::PARTS;
     let finance = finance::Finance::new(serve.finance_rules.as_deref())?;
     let install = async |setup: &mut Setup| {
         let platform = setup.platform().await?;

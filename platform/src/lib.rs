@@ -39,7 +39,7 @@ pub use platform::Platform;
 pub use reload::Reloader;
 pub use serve::{Listening, serve, serve_with};
 pub use setup::Setup;
-pub use store::{Store, StoreOptions, Transaction, Vault};
+pub use store::{Part, Store, StoreOptions, Transaction, Vault};
 pub use token::{TokenOptions, token};
 
 /// The clock of a real server or command.

@@ -27,8 +27,9 @@ pub struct ServeOptions {
     /// The URL at which clients reach the server, without /mcp [default: from --listen]
     #[arg(long, value_name = "URL", value_parser = PublicUrl::of_server)]
     pub public_url: Option<PublicUrl>,
+    /// Where its data is.
     #[command(flatten)]
-    pub(crate) store: StoreOptions,
+    pub store: StoreOptions,
     /// Serve one client on standard input and output, with every scope
     #[arg(long)]
     pub stdio: bool,

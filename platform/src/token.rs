@@ -23,8 +23,9 @@ pub struct TokenOptions {
     /// How long the token works, up to 30d
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = life_secs)]
     ttl: i64,
+    /// Where the server's data is.
     #[command(flatten)]
-    store: StoreOptions,
+    pub store: StoreOptions,
 }
 
 /// An access token for the operator, who is whoever can open the store.

@@ -19,7 +19,6 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, platform: &Platform) -> Result<String> {
-        super::migrate(platform).await?;
         let store = &platform.store;
         match self {
             Self::Sites(it) => {

@@ -45,15 +45,10 @@ pub async fn install(
     signer: Signer,
 ) -> anyhow::Result<()> {
     let platform = setup.platform().await?;
-    migrate(&platform).await?;
     let queue =
         Queue::new(&platform.store, Auditor { platform: platform.clone(), browser, signer });
     setup.background(queue.clone().run(CONCURRENCY));
     setup.routes(proof::router(platform.clone()));
     setup.product(ironfang_generated::audit::product(Audit { platform, queue }));
     Ok(())
-}
-
-async fn migrate(platform: &Platform) -> anyhow::Result<()> {
-    platform.store.migrate("audit", &[include_str!("../../migrations/audit_1.sql")]).await
 }

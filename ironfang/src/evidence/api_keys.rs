@@ -73,7 +73,6 @@ impl Command {
     pub async fn run(self, platform: &Platform, organisation: &str) -> Result<String> {
         const LIST: &str =
             "SELECT name, created_at FROM api_keys WHERE organisation_id = $1 ORDER BY name";
-        super::migrate(platform).await?;
         let mut transaction = platform.store.begin_for(organisation).await?;
         let all: Vec<(String, i64)> =
             sqlx::query_as(LIST).bind(organisation).fetch_all(&mut *transaction).await?;

@@ -11,7 +11,7 @@ mod zip;
 
 use axum::{Json, Router, routing::get};
 use serde_json::json;
-use toolcast_platform::{Platform, Setup};
+use toolcast_platform::Setup;
 
 pub use bundle::{Bundle, BundleWriter, FileEntry, Sealed};
 pub use signer::{PublicKey, Signature, Signer, canonical};
@@ -23,7 +23,6 @@ pub const KEYS_PATH: &str = "/verify/v1/signing-keys";
 /// Publishes the signing key on a server that is starting, and gives the signer for its products.
 pub async fn install(setup: &mut Setup) -> anyhow::Result<Signer> {
     let platform = setup.platform().await?;
-    migrate(&platform).await?;
     let signer = Signer::open(&platform.store).await?;
     let key = signer.public_key();
     let keys = json!({
@@ -34,8 +33,4 @@ pub async fn install(setup: &mut Setup) -> anyhow::Result<Signer> {
         Router::new().route(KEYS_PATH, answer.clone()).route("/rig/v1/evidence/keys", answer),
     );
     Ok(signer)
-}
-
-async fn migrate(platform: &Platform) -> anyhow::Result<()> {
-    platform.store.migrate("evidence", &[include_str!("../../migrations/evidence_1.sql")]).await
 }

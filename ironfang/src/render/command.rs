@@ -20,7 +20,6 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, platform: &Platform) -> Result<String> {
-        super::migrate(platform).await?;
         let store = &platform.store;
         match self {
             Self::Templates(Within { command, org }) => {

@@ -71,7 +71,6 @@ pub async fn install(
     settings: &Settings,
 ) -> anyhow::Result<()> {
     let platform = setup.platform().await?;
-    migrate(&platform).await?;
     let ffmpeg = Ffmpeg::new(settings.ffmpeg.as_deref());
     if ffmpeg.program().is_none() {
         setup.note("Missing", "ffmpeg, so no clip can be made; install it, or give --ffmpeg");
@@ -94,8 +93,4 @@ pub async fn install(
     setup.routes(routes::router(render.clone()));
     setup.product(ironfang_generated::render::product(render));
     Ok(())
-}
-
-async fn migrate(platform: &Platform) -> anyhow::Result<()> {
-    platform.store.migrate("render", &[include_str!("../../migrations/render_1.sql")]).await
 }

@@ -49,7 +49,6 @@ struct Rig {
 /// Adds Rig's tools, its routes and its two listeners to a server that is starting.
 pub async fn install(setup: &mut Setup, signer: Signer, settings: &Settings) -> anyhow::Result<()> {
     let platform = setup.platform().await?;
-    platform.store.migrate("rig", &[include_str!("../../migrations/rig_1.sql")]).await?;
     let Listeners { http, smtp, addresses } = Listeners::bind(&platform, settings).await?;
     setup.note("Rig HTTP", &addresses.http);
     setup.note("Rig SMTP", &addresses.smtp);

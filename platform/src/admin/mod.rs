@@ -1,5 +1,6 @@
 //! The `admin` command. It works on the store, so a running server sees each change within seconds.
 
+mod backup;
 mod clients;
 mod connections;
 mod keys;
@@ -53,6 +54,8 @@ pub enum AdminCommand {
     Tools(tools::Tools),
     /// Usage, allowances, prices and spending limits
     Usage(usage::Usage),
+    /// Copy the database, the files and the keys, while the server runs
+    Backup(backup::Backup),
     /// Show the latest security events
     Events {
         /// How many
@@ -71,8 +74,10 @@ impl AdminCommand {
     pub async fn run(self, platform: &Platform) -> Result<String> {
         let (store, issuer) =
             (&platform.store, Issuer::new(platform.store.clone(), (*platform.deployment).clone())?);
-        let is_about_tokens =
-            !matches!(self, Self::Keys(_) | Self::Tools(_) | Self::Usage(_) | Self::Events { .. });
+        let is_about_tokens = !matches!(
+            self,
+            Self::Keys(_) | Self::Tools(_) | Self::Usage(_) | Self::Backup(_) | Self::Events { .. }
+        );
         if let Some(outside) =
             platform.deployment.outside_issuer.as_ref().filter(|_| is_about_tokens)
         {
@@ -87,6 +92,7 @@ impl AdminCommand {
             Self::Keys(command) => keys::keys(store, command).await,
             Self::Tools(command) => tools::tools(&issuer, command).await,
             Self::Usage(command) => usage::usage(platform, command).await,
+            Self::Backup(command) => backup::backup(store, command).await,
             Self::Events { limit } => {
                 let events = store.events(limit.into()).await?.into_iter().rev();
                 Ok(table(

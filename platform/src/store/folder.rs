@@ -1,8 +1,9 @@
 //! The data folder. Everything in it is private to its owner.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
@@ -18,6 +19,9 @@ const MASTER_KEY: &str = "master.key";
 const SQLITE: &str = "store.sqlite";
 /// The server's `--database-url`, encrypted, so that `token` and `admin` find the same database.
 const DATABASE_URL: &str = "database-url";
+/// How many migrations of each part SQLite has, as JSON. Every release reads this first.
+const SCHEMA: &str = "schema.json";
+const FILES: &str = "blobs";
 const MIN_MASTER_KEY: usize = 32;
 
 pub struct Folder {
@@ -68,20 +72,36 @@ impl Folder {
     }
 
     pub fn sqlite_url(&self) -> Result<String> {
+        Ok(format!("sqlite:{}", utf8_percent_encode(&self.sqlite_path()?, NON_ALPHANUMERIC)))
+    }
+
+    pub fn sqlite_path(&self) -> Result<String> {
         let path = self.path.join(SQLITE);
         // SQLite would make it readable by all. Its journal files take the same permissions.
         if !path.exists() {
             touch(&path)?;
         }
-        let path = path.to_str().context("the data folder's path is not UTF-8")?;
-        Ok(format!("sqlite:{}", utf8_percent_encode(path, NON_ALPHANUMERIC)))
+        Ok(path.to_str().context("the data folder's path is not UTF-8")?.into())
+    }
+
+    pub fn schema(&self) -> Result<BTreeMap<String, usize>> {
+        let path = self.path.join(SCHEMA);
+        let schema = unless_missing(fs::read(&path)).and_then(|json| {
+            Ok(json.map(|json| serde_json::from_slice(&json)).transpose()?.unwrap_or_default())
+        });
+        schema.with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn note_schema(&self, schema: &BTreeMap<String, usize>) -> Result<()> {
+        if self.schema()? != *schema {
+            self.write(SCHEMA, &serde_json::to_string(schema)?)?;
+        }
+        Ok(())
     }
 
     pub fn remembered_url(&self, vault: &Vault) -> Result<Option<String>> {
-        match fs::read_to_string(self.path.join(DATABASE_URL)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            encrypted => Ok(Some(String::from_utf8(vault.decrypt(&encrypted?)?)?)),
-        }
+        let encrypted = unless_missing(fs::read_to_string(self.path.join(DATABASE_URL)))?;
+        encrypted.map(|url| Ok(String::from_utf8(vault.decrypt(&url)?)?)).transpose()
     }
 
     pub fn remember_url(&self, vault: &Vault, url: Option<&str>) -> Result<()> {
@@ -91,6 +111,26 @@ impl Folder {
             None if path.exists() => Ok(fs::remove_file(path)?),
             None => Ok(()),
         }
+    }
+
+    /// Whether the folder `other` is this one, or in it.
+    pub fn contains(&self, other: &Path) -> bool {
+        let both = self.path.canonicalize().ok().zip(other.canonicalize().ok());
+        both.is_some_and(|(own, other)| other.starts_with(own))
+    }
+
+    pub fn copy_master_key(&self, to: &Self) -> Result<()> {
+        to.write(MASTER_KEY, fs::read_to_string(self.path.join(MASTER_KEY))?.trim())
+    }
+
+    /// Copies the stored files, and counts them.
+    pub fn copy_files(&self, to: &Self) -> Result<usize> {
+        copy_tree(&self.path.join(FILES), &to.path.join(FILES))
+    }
+
+    pub fn rename(self, to: &Path) -> Result<()> {
+        fs::rename(&self.path, to).with_context(|| format!("cannot create {}", to.display()))?;
+        [to].into_iter().chain(to.parent()).try_for_each(sync_folder)
     }
 
     fn write(&self, name: &str, text: &str) -> Result<()> {
@@ -110,6 +150,47 @@ pub fn create_private_folder(path: &Path) -> Result<()> {
         .recursive(true)
         .create(path)
         .with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// A server may delete an expired file meanwhile, or rename one that it has finished writing.
+fn copy_tree(from: &Path, to: &Path) -> Result<usize> {
+    let reading = |path: &Path| format!("cannot read {}", path.display());
+    let Some(entries) = unless_missing(fs::read_dir(from)).with_context(|| reading(from))? else {
+        return Ok(0);
+    };
+    create_private_folder(to)?;
+    let mut count = 0;
+    for entry in entries {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            count += copy_tree(&from, &to)?;
+        } else if let Some(mut file) =
+            unless_missing(File::open(&from)).with_context(|| reading(&from))?
+        {
+            let mut copy = touch(&to)?;
+            let copied = io::copy(&mut file, &mut copy).and_then(|_| copy.sync_all());
+            copied.with_context(|| format!("cannot copy {}", from.display()))?;
+            count += 1;
+        }
+    }
+    sync_folder(to)?;
+    Ok(count)
+}
+
+/// Makes a folder's entries durable, where the system lets a folder be opened.
+fn sync_folder(path: &Path) -> Result<()> {
+    if cfg!(unix) {
+        File::open(path)?.sync_all()?;
+    }
+    Ok(())
+}
+
+fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
 }
 
 fn touch(path: &Path) -> Result<File> {

@@ -1,5 +1,6 @@
 //! The database. Each query is written once, for SQLite and PostgreSQL alike.
 
+mod backup;
 mod clients;
 mod connections;
 mod directory;
@@ -8,6 +9,7 @@ mod folder;
 mod grants;
 mod keys;
 mod permissions;
+mod schema;
 mod sessions;
 mod settings;
 mod throttles;
@@ -19,11 +21,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use sqlx::{
-    AnyPool, SqlSafeStr,
-    any::AnyPoolOptions,
-    migrate::{MigrateError, Migration, MigrationType, Migrator},
-};
+use sqlx::{AnyPool, any::AnyPoolOptions};
 use toolcast_runtime::Clock;
 
 pub use clients::{Client, ClientProof, Service};
@@ -33,6 +31,7 @@ pub use folder::create_private_folder;
 pub use grants::{Grant, NewGrant, SubjectKind};
 pub use keys::KEY_RETENTION_SECS;
 pub use permissions::Permissions;
+pub use schema::Part;
 pub use settings::Deployment;
 pub use transaction::Transaction;
 pub use vault::Vault;
@@ -41,9 +40,6 @@ pub use vouchers::PkceCode;
 use crate::cli::{SETTINGS, Usage};
 use folder::Folder;
 
-/// Released migrations never change; a later schema adds one.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../../migrations/1_access.sql"), include_str!("../../migrations/2_work.sql")];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Where a server's data is.
@@ -58,12 +54,16 @@ pub struct StoreOptions {
     /// The key that encrypts stored secrets [default: master.key in the data folder]
     #[arg(long, value_name = "FILE", global = true, help_heading = SETTINGS)]
     pub master_key_file: Option<PathBuf>,
+    /// The parts of the program that have tables of their own. Set it for every command.
+    #[arg(skip)]
+    pub parts: &'static [Part],
 }
 
 /// An open database, with the key to its secrets and the clock for its times.
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
+    options: Arc<StoreOptions>,
     vault: Arc<Vault>,
     clock: Clock,
     /// Held by the one open transaction, on SQLite.
@@ -76,11 +76,13 @@ impl Store {
     pub(crate) async fn create(options: &StoreOptions, clock: Clock) -> Result<Self> {
         let folder = Folder::at(&options.data_dir)?;
         let _lock = folder.lock()?;
+        options.refuse_newer_folder(&folder)?;
         if options.master_key_file.is_none() {
             folder.ensure_master_key()?;
         }
         let vault = folder.vault(options.master_key_file.as_deref())?;
-        let store = Self::connect(&folder, options.database_url.clone(), vault, clock).await?;
+        let store = Self::connect(options, options.database_url.clone(), vault, clock).await?;
+        store.migrate(&folder).await?;
         store.check_master_key().await?;
         folder.remember_url(&store.vault, options.database_url.as_deref())?;
         Ok(store)
@@ -99,19 +101,23 @@ impl Store {
             bail!(unused());
         }
         let _lock = folder.is_used().then(|| folder.lock()).transpose()?;
+        options.refuse_newer_folder(&folder)?;
         let vault = folder.vault(options.master_key_file.as_deref())?;
         let url = options
             .database_url
             .clone()
             .map_or_else(|| folder.remembered_url(&vault), |url| Ok(Some(url)))?;
-        let store = Self::connect(&folder, url, vault, clock).await?;
+        let store = Self::connect(options, url, vault, clock).await?;
+        if !store.require_current().await? {
+            bail!(unused());
+        }
         let deployment = store.deployment().await?.ok_or_else(unused)?;
         store.check_master_key().await?;
         Ok((store, deployment))
     }
 
     async fn connect(
-        folder: &Folder,
+        options: &StoreOptions,
         url: Option<String>,
         vault: Vault,
         clock: Clock,
@@ -124,7 +130,7 @@ impl Store {
         }
         sqlx::any::install_default_drivers();
         let is_sqlite = url.is_none();
-        let url = url.map_or_else(|| folder.sqlite_url(), Ok)?;
+        let url = url.map_or_else(|| Folder::at(&options.data_dir)?.sqlite_url(), Ok)?;
         let pool = AnyPoolOptions::new()
             .acquire_timeout(CONNECT_TIMEOUT)
             .connect(&url)
@@ -136,30 +142,18 @@ impl Store {
                 .await
                 .context("cannot open the database")?;
         }
-        let store = Self {
+        Ok(Self {
             pool,
+            options: Arc::new(options.clone()),
             vault: Arc::new(vault),
             clock,
             sqlite_writer: is_sqlite.then(Arc::default),
             lines: Arc::default(),
-        };
-        store.migrate("platform", &MIGRATIONS).await?;
-        Ok(store)
+        })
     }
 
-    /// Brings the tables of `part` up to date. Once released, a step never changes and keeps its place.
-    pub async fn migrate(&self, part: &'static str, steps: &[&'static str]) -> Result<()> {
-        let steps = steps.iter().zip(1..).map(|(sql, version)| {
-            Migration::new(version, part.into(), MigrationType::Simple, sql.into_sql_str(), false)
-        });
-        let mut migrator = Migrator::with_migrations(steps.collect());
-        migrator.dangerous_set_table_name(format!("{part}_migrations"));
-        match migrator.run(&self.pool).await {
-            Err(MigrateError::VersionMissing(_)) => bail!(
-                "this store was written by a newer release; run that release, or restore a backup"
-            ),
-            outcome => outcome.context("cannot bring the database up to date"),
-        }
+    pub(crate) fn is_sqlite(&self) -> bool {
+        self.sqlite_writer.is_some()
     }
 
     /// The connections, for reading. Write in a transaction from [`Self::begin`].

@@ -4,6 +4,7 @@
 mod support;
 
 mod admin;
+mod backup;
 mod consent;
 mod deployment;
 mod documents;
@@ -13,6 +14,7 @@ mod outside;
 mod policy;
 mod refusals;
 mod registration;
+mod releases;
 mod revocation;
 mod sign_in;
 mod storage;

@@ -8,7 +8,6 @@ on_both_stores!(
     no_secret_can_be_read_from_the_database,
     a_restart_keeps_tokens_tasks_and_sessions,
     the_wrong_master_key_is_refused,
-    a_store_from_a_newer_release_is_refused,
     a_command_before_the_first_start_spoils_nothing,
 );
 
@@ -54,7 +53,7 @@ async fn no_secret_can_be_read_from_the_database(store: Store) {
 }
 
 #[cfg(unix)]
-fn mode(path: &std::path::Path) -> u32 {
+pub fn mode(path: &std::path::Path) -> u32 {
     std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777
 }
 
@@ -86,18 +85,6 @@ async fn the_wrong_master_key_is_refused(store: Store) {
         assert!(Running::refusal(&store, options).await.contains("--master-key-file"));
     }
     Running::start(&store, &right).await.caller(&store.run(&format!("token {right}")).await).await;
-}
-
-async fn a_store_from_a_newer_release_is_refused(store: Store) {
-    Running::start(&store, "").await.stop().await;
-    store
-        .sql(
-            "INSERT INTO platform_migrations (version, description, success, checksum, execution_time)
-            SELECT 999, 'later', success, checksum, 0 FROM platform_migrations WHERE version = 1",
-        )
-        .await;
-    assert!(Running::refusal(&store, "").await.contains("newer release"));
-    assert!(store.try_run("token").await.unwrap_err().to_string().contains("newer release"));
 }
 
 async fn a_command_before_the_first_start_spoils_nothing(store: Store) {

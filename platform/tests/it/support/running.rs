@@ -43,7 +43,8 @@ impl Running {
     async fn try_start(store: &Store, options: &str) -> anyhow::Result<Self> {
         let mut arguments = store.arguments(&format!("--listen 127.0.0.1:0 {options}"));
         arguments.extend(store.database_url.iter().map(|url| format!("--database-url={url}")));
-        let options = Line::try_parse_from(arguments)?.options;
+        let mut options = Line::try_parse_from(arguments)?.options;
+        options.store.parts = store.parts;
         let upstream = Mock::http().await;
         let (builder, holds) = shop::builder(&upstream.url);
         let listening = Listening::start(builder, &options, store.clock()).await?;

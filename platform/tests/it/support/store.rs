@@ -11,13 +11,15 @@ use std::{
 use clap::Parser;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row, any::AnyRow};
 use tempfile::TempDir;
-use toolcast_platform::Command;
+use toolcast_platform::{Command, Part};
 use toolcast_runtime::{Clock, Timestamp};
 
 #[derive(Clone)]
 pub struct Store {
     pub database_url: Option<String>,
     pub data_dir: PathBuf,
+    /// The tables of the program that `serve` and `token` stand for.
+    pub parts: &'static [Part],
     scratch: Arc<TempDir>,
     now: Arc<AtomicI64>,
 }
@@ -32,7 +34,7 @@ impl Store {
     pub fn sqlite() -> Self {
         let scratch = Arc::new(TempDir::new().unwrap());
         let (data_dir, now) = (scratch.path().join("data #1?"), Arc::new(1_800_000_000.into()));
-        Self { database_url: None, data_dir, scratch, now }
+        Self { database_url: None, data_dir, parts: &[], scratch, now }
     }
 
     pub async fn with_postgres(test: impl AsyncFnOnce(Self)) {
@@ -80,7 +82,11 @@ impl Store {
 
     /// Runs `token` or `admin`, which must find the database from the data folder alone.
     pub async fn try_run(&self, line: &str) -> anyhow::Result<String> {
-        Line::try_parse_from(self.arguments(line))?.command.output(self.clock()).await
+        let mut command = Line::try_parse_from(self.arguments(line))?.command;
+        if let Command::Token(options) = &mut command {
+            options.store.parts = self.parts;
+        }
+        command.output(self.clock()).await
     }
 
     pub async fn run(&self, line: &str) -> String {

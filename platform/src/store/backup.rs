@@ -1,0 +1,46 @@
+//! A copy of a data folder, taken while its server runs.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Store, create_private_folder, folder::Folder};
+use crate::cli::Usage;
+
+/// What a backup holds.
+pub struct Backup {
+    pub has_master_key: bool,
+    pub files: usize,
+}
+
+impl Store {
+    /// Makes `target` a data folder like this one. It appears whole or not at all.
+    pub(crate) async fn back_up(&self, target: &Path) -> Result<Backup> {
+        let (source, target) = (Folder::at(&self.options.data_dir)?, std::path::absolute(target)?);
+        let (Some(parent), false) = (target.parent(), target.exists()) else {
+            bail!(Usage(format!("{} already exists; name a new folder", target.display())));
+        };
+        create_private_folder(parent)?;
+        if source.contains(parent) {
+            bail!(Usage(format!("{} is in the data folder; name another", target.display())));
+        }
+        let scratch = tempfile::Builder::new().prefix(".unfinished-backup").tempdir_in(parent);
+        let scratch = scratch.with_context(|| format!("cannot write in {}", parent.display()))?;
+        let copy = Folder::at(&scratch.path().join("data"))?;
+        copy.lock()?;
+
+        // The database comes first: a file is written before any record promises it.
+        if self.is_sqlite() {
+            let snapshot = sqlx::query("VACUUM INTO $1").bind(copy.sqlite_path()?);
+            snapshot.execute(&self.pool).await.context("cannot copy the database")?;
+            copy.note_schema(&source.schema()?)?;
+        }
+        let has_master_key = self.options.master_key_file.is_none();
+        if has_master_key {
+            source.copy_master_key(&copy)?;
+        }
+        let files = source.copy_files(&copy)?;
+        copy.rename(&target)?;
+        Ok(Backup { has_master_key, files })
+    }
+}
