@@ -87,12 +87,15 @@ impl Platform {
         crate::secret::has_hash(signature, &crate::secret::hash(&self.sign(facts)))
     }
 
-    /// Deletes what has expired.
+    /// Deletes what has expired. A part that fails does not keep the others from being swept.
     pub async fn sweep(&self) -> Result<()> {
-        self.store.sweep().await?;
-        self.ledger.sweep().await?;
-        jobs::sweep(&self.store).await?;
-        self.blobs.sweep().await
+        let outcomes = [
+            self.store.sweep().await,
+            self.ledger.sweep().await,
+            jobs::sweep(&self.store).await,
+            self.blobs.sweep().await,
+        ];
+        outcomes.into_iter().collect()
     }
 }
 

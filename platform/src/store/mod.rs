@@ -12,6 +12,7 @@ mod permissions;
 mod schema;
 mod sessions;
 mod settings;
+mod sweep;
 mod throttles;
 mod transaction;
 mod vault;
@@ -179,23 +180,6 @@ impl Store {
     /// The time, in Unix seconds.
     pub fn now(&self) -> i64 {
         self.time().as_second()
-    }
-
-    /// Deletes what has expired. Queries ignore it anyway, so this only frees space.
-    pub(crate) async fn sweep(&self) -> Result<()> {
-        const EXPIRED: [&str; 7] = [
-            "DELETE FROM repeats WHERE expires_at <= $1",
-            "DELETE FROM password_links WHERE expires_at <= $1",
-            "DELETE FROM sessions WHERE expires_at <= $1",
-            "DELETE FROM throttles WHERE expires_at <= $1",
-            "DELETE FROM clients WHERE expires_at <= $1",
-            "DELETE FROM vouchers WHERE expires_at <= $1",
-            "DELETE FROM grants WHERE expires_at <= $1",
-        ];
-        for statement in EXPIRED {
-            sqlx::query(statement).bind(self.now()).execute(&self.pool).await?;
-        }
-        self.delete_keys_retired_by(self.now() - KEY_RETENTION_SECS).await
     }
 }
 

@@ -18,3 +18,4 @@ mod releases;
 mod revocation;
 mod sign_in;
 mod storage;
+mod sweep;

@@ -99,18 +99,22 @@ impl Store {
         query(&url, statement).await
     }
 
-    /// Every text in every table.
-    pub async fn dump(&self) -> String {
+    /// The names of the tables, but for the record of migrations.
+    pub async fn tables(&self) -> Vec<String> {
         let tables = match self.database_url {
             Some(_) => "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'",
             None => "SELECT name FROM sqlite_master WHERE type = 'table'",
         };
+        let rows = self.sql(tables).await;
+        rows.iter().map(|row| row.get(0)).filter(|table| table != "platform_migrations").collect()
+    }
+
+    /// Every text in every table.
+    pub async fn dump(&self) -> String {
         let mut texts = Vec::new();
-        for table in self.sql(tables).await.iter().map(|row| row.get::<String, _>(0)) {
-            if table != "platform_migrations" {
-                for row in self.sql(&format!("SELECT * FROM {table}")).await {
-                    texts.extend((0..row.len()).flat_map(|at| row.try_get::<String, _>(at)));
-                }
+        for table in self.tables().await {
+            for row in self.sql(&format!("SELECT * FROM {table}")).await {
+                texts.extend((0..row.len()).flat_map(|at| row.try_get::<String, _>(at)));
             }
         }
         texts.join("\n")
