@@ -81,5 +81,7 @@ fn legal(name: &str, prefix: &str, empty: &str) -> String {
 }
 
 fn is_keyword(name: &str) -> bool {
-    name == "gen" || syn::parse_str::<syn::Ident>(name).is_err()
+    // Asking the parser is slow, and most names have a sign that no keyword has.
+    name.bytes().all(|byte| byte.is_ascii_lowercase())
+        && (name == "gen" || syn::parse_str::<syn::Ident>(name).is_err())
 }

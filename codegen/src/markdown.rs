@@ -37,8 +37,14 @@ pub fn is_hidden(c: char) -> bool {
 }
 
 fn one_line(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| word.replace(is_hidden, ""));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace().filter(|word| !word.chars().all(is_hidden)) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.extend(word.split(is_hidden));
+    }
+    line
 }
 
 fn escape_prose(text: &str, out: &mut String) {

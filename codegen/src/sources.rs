@@ -12,6 +12,8 @@ use crate::{
 /// The sections that an included file may add to.
 const SHARED: &[&str] = &["scopes", "meters", "errors", "types", "products"];
 
+const MAX_INCLUDED: usize = 1000;
+
 /// Gives the text of a file that a catalog names, by its path from the catalog's folder.
 pub type Read<'a> = &'a dyn Fn(&str) -> std::io::Result<String>;
 
@@ -21,6 +23,7 @@ pub struct Sources {
     pub text: String,
     /// Each file's label, and where its text starts.
     files: Vec<(String, usize)>,
+    expanded: yaml::Size,
 }
 
 impl Sources {
@@ -35,8 +38,13 @@ impl Sources {
         let mut root = self.parse(path.into(), text, diagnostics)?;
         let read = Reader { diagnostics };
         let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+        let names = root.get("include").map(|node| read.texts(node)).unwrap_or_default();
+        if let Some(name) = names.get(MAX_INCLUDED) {
+            let message = format!("a catalog includes at most {MAX_INCLUDED} files");
+            return diagnostics.refuse(name.span, message, "put several products in one file");
+        }
         let mut is_whole = true;
-        for name in root.get("include").map(|node| read.texts(node)).unwrap_or_default() {
+        for name in names {
             let text = named(&name, files, diagnostics);
             match text
                 .and_then(|text| self.parse(format!("{folder}{}", name.value), &text, diagnostics))
@@ -45,6 +53,7 @@ impl Sources {
                     read.root(&included, SHARED);
                     merge(&mut root, included, read);
                 }
+                None if self.text.len() > MAX_CATALOG_BYTES => return None,
                 None => is_whole = false,
             }
         }
@@ -72,7 +81,7 @@ impl Sources {
             return None;
         }
         let own = Diagnostics::default();
-        let root = yaml::parse(&self.text[start..], &own);
+        let root = yaml::parse(&self.text[start..], &mut self.expanded, &own);
         diagnostics.adopt(own, start);
         root.map(|mut root| {
             root.shift(start);

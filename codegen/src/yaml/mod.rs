@@ -1,15 +1,19 @@
 //! YAML as a tree that remembers where each node was written.
 
 mod raw;
+mod scalar;
 mod syntax;
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use serde_saphyr::{Location, Spanned};
 
-use self::raw::Raw;
-use crate::diagnostic::{Diagnostic, Diagnostics, Located, Span};
+pub use self::raw::Size;
+use self::raw::{Raw, Shape};
+use crate::{
+    MAX_CATALOG_BYTES,
+    diagnostic::{Diagnostic, Diagnostics, Located, Span},
+};
 
 /// Each unquoted template that is read past costs another pass over the file.
 const MAX_REPAIRS: usize = 32;
@@ -94,18 +98,21 @@ impl Node {
     }
 }
 
-/// Reads one document. It goes on after a duplicate key or an unquoted template, but after no
-/// other fault of syntax.
-pub fn parse(source: &str, diagnostics: &Diagnostics) -> Option<Node> {
+/// Reads one document, and adds it to `size`. It goes on after a duplicate key or an unquoted
+/// template, but after no other fault of syntax.
+pub fn parse(source: &str, size: &mut Size, diagnostics: &Diagnostics) -> Option<Node> {
     let mut tree = Tree { source, diagnostics, masked: Vec::new() };
     let mut readable = source.to_owned();
-    while tree.masked.len() < MAX_REPAIRS {
-        let error = match raw::parse(&readable) {
-            Ok(root) => return Some(tree.node(root)),
-            Err(error) => error,
+    for _ in 0..MAX_REPAIRS.min(1 + MAX_CATALOG_BYTES / source.len().max(1)) {
+        let fault = match raw::parse(&readable, *size) {
+            Ok((root, total)) => {
+                *size = total;
+                return Some(tree.node(&root));
+            }
+            Err(fault) => fault,
         };
-        let Some(span) = syntax::unquoted_template(&error, &readable) else {
-            diagnostics.push(syntax::explain(&error, &readable));
+        let Some(span) = syntax::unquoted_template(&fault, &readable) else {
+            diagnostics.push(syntax::explain(&fault, &readable));
             break;
         };
         let message = "inside `{ }` or `[ ]`, text that holds a brace needs quotes";
@@ -125,27 +132,24 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn node(&self, raw: Spanned<Raw>) -> Node {
-        let span = span_of(&raw.defined);
-        let kind = match raw.value {
-            Raw::Null => Kind::Null,
-            Raw::Text(text) if !self.masked.contains(&span) => {
-                Kind::Scalar(text.clone().into(), text)
+    fn node(&self, &Raw { ref shape, span }: &Raw) -> Node {
+        let kind = match shape {
+            Shape::Null => Kind::Null,
+            Shape::Text(text) => {
+                let text = if self.masked.contains(&span) { self.text(span) } else { text };
+                Kind::Scalar(text.into(), text.into())
             }
-            Raw::Text(_) | Raw::Overflow => {
-                Kind::Scalar(self.text(span).into(), self.text(span).into())
-            }
-            Raw::Value(value) => Kind::Scalar(value, self.text(span).into()),
-            Raw::List(items) => Kind::List(items.into_iter().map(|item| self.node(item)).collect()),
-            Raw::Map(pairs) => Kind::Map(self.merged(self.entries(pairs))),
+            Shape::Value(value, text) => Kind::Scalar(value.clone(), text.as_ref().into()),
+            Shape::List(items) => Kind::List(items.iter().map(|item| self.node(item)).collect()),
+            Shape::Map(pairs) => Kind::Map(self.merged(self.entries(pairs.as_chunks().0))),
         };
         Node { kind, span }
     }
 
-    fn entries(&self, pairs: Vec<(Spanned<Raw>, Spanned<Raw>)>) -> Vec<Entry> {
+    fn entries(&self, pairs: &[[Raw; 2]]) -> Vec<Entry> {
         let mut seen: HashMap<String, Span> = HashMap::new();
         let mut entries = Vec::with_capacity(pairs.len());
-        for (key, value) in pairs {
+        for [key, value] in pairs {
             let Some(key) = self.key(key) else { continue };
             if let Some(first) = seen.get(&key.value) {
                 self.diagnostics.push(
@@ -206,7 +210,7 @@ impl Tree<'_> {
         self.text(key.span) == "<<"
     }
 
-    fn key(&self, raw: Spanned<Raw>) -> Option<Located<String>> {
+    fn key(&self, raw: &Raw) -> Option<Located<String>> {
         let Node { kind, span } = self.node(raw);
         match kind {
             Kind::Scalar(_, value) => Some(Located { value, span }),
@@ -220,11 +224,4 @@ impl Tree<'_> {
     fn text(&self, span: Span) -> &str {
         self.source.get(span.start..span.end).unwrap_or_default()
     }
-}
-
-fn span_of(location: &Location) -> Span {
-    let bytes =
-        |count: Option<u64>| count.and_then(|count| usize::try_from(count).ok()).unwrap_or(0);
-    let start = bytes(location.span().byte_offset());
-    Span { start, end: start + bytes(location.span().byte_len()) }
 }

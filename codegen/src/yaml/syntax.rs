@@ -1,8 +1,8 @@
 //! The parser's errors, in words for someone who is writing a catalog.
 
-use serde_saphyr::{Error, budget::BudgetBreach};
+use serde_saphyr::granit_parser::{ErrorKind, ScanError};
 
-use super::raw::{MAX_EVENTS, MAX_NESTING};
+use super::raw::{Fault, MAX_NESTING, MAX_TEXT, MAX_VALUES};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// The fix for each parser message that holds these words.
@@ -15,42 +15,55 @@ const FIXES: &[(&str, &str)] = &[
     ("expected key", "check the indentation, and quote text that starts with `{`, `[` or a quote"),
 ];
 
-pub fn explain(error: &Error, source: &str) -> Diagnostic {
-    let span = offset(error, source)
-        .map(|start| Span { start, end: source.ceil_char_boundary(start + 1) });
-    let too_deep = || {
-        let message = format!("the YAML is nested over {MAX_NESTING} deep");
-        Diagnostic::error(span, message).help("move inner types under `types`")
-    };
-    let text = error.to_string();
-    match error {
-        Error::AliasError { error, .. } => explain(error, source),
-        Error::MultipleDocuments { .. } => {
-            Diagnostic::error(span, "a catalog is one YAML document, and this starts another")
-                .help("remove the `---`")
-        }
-        Error::RecursiveReferencesRequireWeakTypes { .. } => {
-            Diagnostic::error(span, "this alias is inside its own anchor")
+pub fn explain(fault: &Fault, source: &str) -> Diagnostic {
+    let start = |span: &Span| character_at(span.start, source);
+    match fault {
+        Fault::Syntax(error) => invalid(error, source),
+        Fault::SecondDocument(span) => Diagnostic::error(
+            start(span),
+            "a catalog is one YAML document, and this starts another",
+        )
+        .help("remove the `---`"),
+        Fault::AliasInsideAnchor(span) => {
+            Diagnostic::error(start(span), "this alias is inside its own anchor")
                 .help("a type that contains itself goes under `types`, and refers to its own name")
         }
-        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => too_deep(),
-        _ if text.contains("recursion limit") => too_deep(),
-        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
-            let message = "the YAML is too large once its aliases are expanded";
-            let help = format!("the limits are {MAX_EVENTS} values and 64 MiB of text");
-            Diagnostic::error(None, message).help(help)
+        Fault::UnknownTag(span, tag) => {
+            Diagnostic::error(start(span), format!("the tag `{tag}` has no meaning in a catalog"))
+                .help("quote text that starts with `!`")
         }
-        _ if let Some(space) = no_break_space(source, span) => {
-            Diagnostic::error(space, "a no-break space cannot follow a key")
-                .help("replace it with an ordinary space")
-        }
-        _ => {
-            let cause = text.split(" at line ").next().unwrap_or(&text);
-            let fixes = FIXES.iter().filter(|(words, _)| cause.contains(words)).take(1);
-            let invalid = Diagnostic::error(span, format!("invalid YAML: {cause}"));
-            fixes.fold(invalid, |invalid, (_, fix)| invalid.help(*fix))
+        Fault::TooDeep(span) => too_deep(Some(start(span))),
+        Fault::TooLarge => {
+            let help =
+                format!("the limits are {MAX_VALUES} values and {} MiB of text", MAX_TEXT >> 20);
+            Diagnostic::error(None, "the YAML is too large once its aliases are expanded")
+                .help(help)
         }
     }
+}
+
+fn invalid(error: &ScanError, source: &str) -> Diagnostic {
+    let span = offset(error, source).map(|at| character_at(at, source));
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded { .. }) {
+        return too_deep(span);
+    }
+    if let Some(space) = no_break_space(source, span) {
+        return Diagnostic::error(space, "a no-break space cannot follow a key")
+            .help("replace it with an ordinary space");
+    }
+    let cause = error.info();
+    let fixes = FIXES.iter().filter(|(words, _)| cause.contains(words)).take(1);
+    let invalid = Diagnostic::error(span, format!("invalid YAML: {cause}"));
+    fixes.fold(invalid, |invalid, (_, fix)| invalid.help(*fix))
+}
+
+fn too_deep(span: Option<Span>) -> Diagnostic {
+    Diagnostic::error(span, format!("the YAML is nested over {MAX_NESTING} deep"))
+        .help("move inner types under `types`")
+}
+
+fn character_at(start: usize, source: &str) -> Span {
+    Span { start, end: source.ceil_char_boundary(start + 1) }
 }
 
 /// Text copied from a web page has these, and the parser stumbles only on the line after.
@@ -62,14 +75,14 @@ fn no_break_space(source: &str, error: Option<Span>) -> Option<Span> {
 }
 
 /// The byte at which the parser stopped, or the last one that can be underlined.
-fn offset(error: &Error, source: &str) -> Option<usize> {
-    let characters = usize::try_from(error.location()?.span().offset()).ok()?;
-    let mut starts = source.trim_end().char_indices().map(|(at, _)| at);
-    starts.by_ref().take(characters.saturating_add(1)).last()
+fn offset(error: &ScanError, source: &str) -> Option<usize> {
+    let starts = source.trim_end().char_indices().map(|(at, _)| at);
+    starts.take(error.marker().index() + 1).last()
 }
 
-/// The text, such as `GET /orders/{id}`, whose brace inside `{ }` or `[ ]` caused `error`.
-pub fn unquoted_template(error: &Error, source: &str) -> Option<Span> {
+/// The text, such as `GET /orders/{id}`, whose brace inside `{ }` or `[ ]` caused `fault`.
+pub fn unquoted_template(fault: &Fault, source: &str) -> Option<Span> {
+    let Fault::Syntax(error) = fault else { return None };
     let at = offset(error, source)?;
     let line_start = source[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = source[line_start..].lines().next()?;

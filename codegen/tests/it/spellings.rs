@@ -111,3 +111,18 @@ fn text_reaches_the_manifest_unchanged() {
     assert_eq!((&*manifest.server.title, &*manifest.server.version), ("Café 注文 🛒", "1.10"));
     assert_eq!(manifest.tools[0].operation.description, "Größe first.\nThen the rest.");
 }
+
+#[test]
+fn a_scalar_is_a_number_only_if_json_can_hold_it_and_it_cannot_be_an_id() {
+    let catalog = compiled(
+        "catalog: 1\nserver: { name: shop }
+products: { a: { tools: { b: { description: B., effect: read, input: { c: { type: json, default:
+  [0, -7, +7, 1_000, 0x1F, 0o17, .5, 1e3, 18446744073709551615, True, ~, !!int '7', !!str 7,
+   007, 18446744073709551616, 1e999, .inf, nan, 1.2.3, 2027-01-02, 0x, yes, '7'] } } } } } }",
+    );
+    let default = &catalog.manifest().tools[0].operation.input_schema["properties"]["c"]["default"];
+    let values = json!([0, -7, 7, 1000, 31, 15, 0.5, 1000.0, u64::MAX, true, null, 7, "7"]);
+    let texts = "007 18446744073709551616 1e999 .inf nan 1.2.3 2027-01-02 0x yes 7".split(' ');
+    let expected = values.as_array().unwrap().iter().cloned().chain(texts.map(Into::into));
+    assert_eq!(*default, serde_json::Value::from_iter(expected));
+}

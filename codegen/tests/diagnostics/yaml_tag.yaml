@@ -1,0 +1,3 @@
+catalog: 1
+server: { name: shop }
+products: !include products.yaml
