@@ -65,7 +65,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match cli::parse::<Cli>(NAME, Cli::command()).command {
+    match cli::parse::<Cli>(NAME, toolcast_platform::commit!(), Cli::command()).command {
         Command::Init(options) => cli::exit_code(init::init(options)),
         Command::Import(options) => cli::exit_code(import::import(options)),
         Command::Check(options) => cli::run(check::check(options)),

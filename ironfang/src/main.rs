@@ -67,7 +67,7 @@ struct Serve {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = cli::parse("ironfang", Cli::command());
+    let cli: Cli = cli::parse("ironfang", toolcast_platform::commit!(), Cli::command());
     match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
         Command::Serve(options) => cli::run(serve(*options)),
         Command::Finance(command) => cli::run(async { command.run() }),

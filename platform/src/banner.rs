@@ -2,7 +2,12 @@
 
 use std::io::Write;
 
-use crate::{Listening, ServeOptions};
+use tracing::Level;
+
+use crate::{
+    Listening, ServeOptions,
+    monitor::{Format, Line},
+};
 
 pub fn print(listening: &Listening, options: &ServeOptions) {
     let (server, address) = (&listening.server, listening.address.to_string());
@@ -46,24 +51,46 @@ pub fn print(listening: &Listening, options: &ServeOptions) {
     ];
     let notes =
         listening.setup.notes.iter().map(|(label, text)| (label.as_str(), Some(text.clone())));
-    let mut text: String = rows
-        .into_iter()
-        .chain(notes)
-        .filter_map(|(label, text)| Some(format!("  {label:<12}{}\n", text?)))
-        .collect();
-    if let Some(link) = &listening.owner_link {
+    let rows = rows.into_iter().chain(notes).filter_map(|(label, text)| Some((label, text?)));
+    let (title, version, tools) =
+        (&manifest.server.title, &manifest.server.version, manifest.tools.len());
+    let headline =
+        format!("{title} {version} is serving {tools} tool{}", if tools == 1 { "" } else { "s" });
+    let link = listening.owner_link.as_deref();
+    let banner = match options.monitor.log_format {
+        Format::Text => for_people(&headline, rows, link),
+        Format::Json => for_programs(&headline, rows, link),
+    };
+    // A closed standard output is no reason to stop serving.
+    _ = std::io::stdout().write_all(banner.as_bytes());
+}
+
+fn for_people<'a>(
+    headline: &str,
+    rows: impl Iterator<Item = (&'a str, String)>,
+    owner_link: Option<&str>,
+) -> String {
+    let mut text: String = rows.map(|(label, text)| format!("  {label:<12}{text}\n")).collect();
+    if let Some(link) = owner_link {
         text += &format!(
             "\nBefore you connect, choose a password for `owner`. This link works once:\n  {link}\n"
         );
     }
-    let (title, version, tools) =
-        (&manifest.server.title, &manifest.server.version, manifest.tools.len());
-    let banner = format!(
-        "{title} {version} is serving {tools} tool{}\n\n{text}\n",
-        if tools == 1 { "" } else { "s" }
-    );
-    // A closed standard output is no reason to stop serving.
-    _ = std::io::stdout().write_all(banner.as_bytes());
+    format!("{headline}\n\n{text}\n")
+}
+
+/// One line like the log's, since a container's collector reads both streams as one.
+fn for_programs<'a>(
+    headline: &str,
+    rows: impl Iterator<Item = (&'a str, String)>,
+    owner_link: Option<&str>,
+) -> String {
+    let mut line = Line::start(String::new(), Format::Json, Level::INFO);
+    line.text("message", headline);
+    for (label, text) in rows.chain(owner_link.map(|link| ("Owner link", link.into()))) {
+        line.text(&label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_"), &text);
+    }
+    line.finish()
 }
 
 /// This very program's `token` command, ready for a shell in the same folder.

@@ -1,6 +1,6 @@
 //! The command line of a server, and the pieces from which a larger one is made.
 
-use std::{io::Write, process::ExitCode};
+use std::{io::Write, process::ExitCode, sync::OnceLock};
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use toolcast_runtime::{Builder, Clock};
@@ -13,6 +13,15 @@ use crate::{
 
 /// The help heading of the options that can also be set in the environment.
 pub(crate) const SETTINGS: &str = "Settings";
+
+/// The running program, once [`parse`] has read its arguments.
+pub(crate) static PROGRAM: OnceLock<Program> = OnceLock::new();
+
+pub(crate) struct Program {
+    pub name: String,
+    pub version: Option<String>,
+    pub commit: Option<&'static str>,
+}
 
 #[derive(Parser)]
 struct Cli {
@@ -55,11 +64,11 @@ impl Command {
     }
 }
 
-/// A whole `main` for a server with no commands of its own.
-pub fn main(builder: Builder) -> ExitCode {
+/// A whole `main` for a server with no commands of its own. `commit` is [`commit!`](crate::commit).
+pub fn main(builder: Builder, commit: Option<&'static str>) -> ExitCode {
     let server = &builder.manifest().server;
     let command = Cli::command().version(server.version.clone()).about(server.description.clone());
-    match parse::<Cli>(&server.name, command).command {
+    match parse::<Cli>(&server.name, commit, command).command {
         Whole::Serve(options) => run(crate::serve(builder, *options)),
         Whole::Beside(command) => run(command.run()),
     }
@@ -67,7 +76,14 @@ pub fn main(builder: Builder) -> ExitCode {
 
 /// Parses the arguments of the program `name`. Its settings are also read from `NAME_*`
 /// variables, and its data folder is `.name` unless one is given.
-pub fn parse<C: FromArgMatches>(name: &str, command: clap::Command) -> C {
+/// `commit` is [`commit!`](crate::commit), for `/version`.
+pub fn parse<C: FromArgMatches>(
+    name: &str,
+    commit: Option<&'static str>,
+    command: clap::Command,
+) -> C {
+    let version = command.get_version().map(String::from);
+    _ = PROGRAM.set(Program { name: name.into(), version, commit });
     let mut command = branded(command.name(name.to_owned()), name);
     C::from_arg_matches(&command.get_matches_mut())
         .unwrap_or_else(|error| error.format(&mut command).exit())

@@ -4,7 +4,8 @@
 //! ```no_run
 //! # fn catalog() -> toolcast_runtime::Catalog { unreachable!() }
 //! fn main() -> std::process::ExitCode {
-//!     toolcast_platform::main(toolcast_runtime::Server::builder(catalog()))
+//!     let server = toolcast_runtime::Server::builder(catalog());
+//!     toolcast_platform::main(server, toolcast_platform::commit!())
 //! }
 //! ```
 
@@ -17,6 +18,7 @@ pub mod cli;
 mod egress;
 pub mod jobs;
 mod jwt;
+mod monitor;
 mod oauth;
 mod options;
 mod platform;
@@ -41,6 +43,7 @@ pub use serve::{Listening, serve, serve_with};
 pub use setup::Setup;
 pub use store::{Part, Store, StoreOptions, Transaction, Vault};
 pub use token::{TokenOptions, token};
+pub use toolcast_commit::commit;
 
 /// The clock of a real server or command.
 pub fn system_clock() -> toolcast_runtime::Clock {

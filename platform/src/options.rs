@@ -7,12 +7,12 @@ use std::{
 
 use clap::Args;
 use ipnet::IpNet;
-use toolcast_runtime::PublicUrl;
-use tracing::level_filters::LevelFilter;
+use toolcast_runtime::{Duration, PublicUrl};
 
 use crate::{
     access::{DelegationLimits, OutsideOptions},
     cli::SETTINGS,
+    monitor::MonitorOptions,
     policy::Limits,
     store::StoreOptions,
 };
@@ -51,9 +51,11 @@ pub struct ServeOptions {
     /// Believe X-Forwarded-For from proxies in this range, when throttling sign-ins and registrations
     #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = range)]
     pub trusted_proxy: Vec<IpNet>,
-    /// What to log: off, error, warn, or info, which records every call
-    #[arg(long, value_name = "LEVEL", default_value = "info")]
-    pub log: LevelFilter,
+    /// How long to go on serving after a stop signal, while /readyz turns a load balancer away
+    #[arg(long, value_name = "DURATION", default_value = "0s")]
+    pub stop_delay: Duration,
+    #[command(flatten)]
+    pub(crate) monitor: MonitorOptions,
     /// How long a client's access token works before it is refreshed
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = crate::token::life_secs)]
     pub access_token_ttl: i64,
@@ -65,7 +67,7 @@ pub struct ServeOptions {
     pub(crate) outside: OutsideOptions,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub(crate) fn address(text: &str) -> Result<SocketAddr, &'static str> {
     text.parse().map_err(|_| "expected an IP address and a port, such as 127.0.0.1:8080")
 }
 

@@ -1,25 +1,28 @@
-//! What every call passes: the kill switch, the rate and concurrency limits, repeats, metering and the call record.
+//! What every call passes: the kill switch, the rate and concurrency limits, repeats and metering.
 
 use std::{
     collections::HashSet,
     num::NonZeroU32,
     sync::{
         Arc,
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
     },
+    time::{Duration, Instant},
 };
 
 use arc_swap::ArcSwap;
+use axum::http::StatusCode;
 use clap::Args;
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter, clock::Clock as _};
 use toolcast_runtime::{
-    BoxFuture, Call, Entry, Error, Gate, Outcome, Permit, Record, Result,
+    BoxFuture, Call, Entry, Error, Gate, Outcome, Record, Result,
     manifest::{Operation, RuntimeCode},
 };
 
 use crate::{
+    ServeOptions,
     cache::{self, Cache},
     cli::SETTINGS,
+    monitor::Monitor,
     platform::Opener,
     repeats, usage,
 };
@@ -28,6 +31,7 @@ const RATE_PER_MINUTE: u32 = 6000;
 const PER_CONNECTION: u32 = 256;
 const PER_ORGANISATION: u32 = 1024;
 const TRACKED: usize = 100_000;
+const MINUTE_NANOS: u64 = 60_000_000_000;
 
 /// Limits on calls, each counted in this process. 0 is no limit.
 #[derive(Clone, Debug, Args)]
@@ -48,77 +52,89 @@ pub struct Limits {
 pub type Disabled = Arc<ArcSwap<HashSet<String>>>;
 
 pub struct Policy {
-    rate: Option<Quota>,
+    /// How much of a minute, in nanoseconds, each call uses up.
+    call_nanos: Option<u64>,
+    epoch: Instant,
     per_connection: Option<NonZeroU32>,
     per_organisation: Option<NonZeroU32>,
     connections: Cache<Arc<Connection>>,
     organisations: Cache<Arc<AtomicU32>>,
     disabled: Disabled,
     opener: Arc<Opener>,
+    monitor: Arc<Monitor>,
 }
 
 struct Connection {
-    rate: Option<DefaultDirectRateLimiter>,
+    /// When its calls so far will have been paid for, in nanoseconds from the epoch.
+    paid_at: AtomicU64,
     running: AtomicU32,
     organisation_running: Arc<AtomicU32>,
 }
 
-/// A call that is counted as under way until it is dropped.
-struct Running(Arc<Connection>);
-
 impl Policy {
-    /// Where every caller is the same local one, only limits that were asked for apply.
-    pub fn new(limits: &Limits, has_tokens: bool, disabled: Disabled, opener: Arc<Opener>) -> Self {
+    pub fn new(
+        options: &ServeOptions,
+        disabled: Disabled,
+        opener: Arc<Opener>,
+        monitor: Arc<Monitor>,
+    ) -> Self {
+        // Where every caller is the same local one, only limits that were asked for apply.
+        let (limits, has_tokens) = (&options.limits, !options.no_auth && !options.stdio);
         let limit = |given: Option<u32>, usual: u32| {
             given.or(has_tokens.then_some(usual)).and_then(NonZeroU32::new)
         };
+        let rate = limit(limits.rate_limit, RATE_PER_MINUTE);
         Self {
-            rate: limit(limits.rate_limit, RATE_PER_MINUTE).map(Quota::per_minute),
+            call_nanos: rate.map(|calls| MINUTE_NANOS / u64::from(calls.get())),
+            epoch: Instant::now(),
             per_connection: limit(limits.concurrency_limit, PER_CONNECTION),
             per_organisation: limit(limits.org_concurrency_limit, PER_ORGANISATION),
             connections: cache::new(TRACKED),
             organisations: cache::new(TRACKED),
             disabled,
             opener,
+            monitor,
         }
     }
 
-    fn connection(&self, call: &Call) -> Arc<Connection> {
+    /// Looked up once for each check of a token, so that a call takes no lock.
+    fn connection<'a>(&self, call: &'a Call) -> Result<&'a Connection> {
         let caller = call.caller();
-        cache::get_or(&self.connections, &caller.connection, || {
-            Arc::new(Connection {
-                rate: self.rate.map(RateLimiter::direct),
-                running: AtomicU32::new(0),
-                organisation_running: cache::get_or(
-                    &self.organisations,
-                    &caller.organisation.id,
-                    Arc::default,
-                ),
+        let new = || Connection {
+            paid_at: AtomicU64::new(0),
+            running: AtomicU32::new(0),
+            organisation_running: cache::get_or(
+                &self.organisations,
+                &caller.organisation.id,
+                Arc::default,
+            ),
+        };
+        let account = caller.account.get_or_init(|| {
+            cache::get_or::<Arc<Connection>>(&self.connections, &caller.connection, || {
+                Arc::new(new())
             })
-        })
+        });
+        account.downcast_ref().ok_or_else(|| Error::internal("the caller came from another gate"))
     }
 
-    fn check_rate(&self, limiter: &DefaultDirectRateLimiter) -> Result<()> {
-        let Err(refusal) = limiter.check() else { return Ok(()) };
-        let wait_secs = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
+    /// The generic cell rate algorithm: a connection may run up to a minute ahead of its rate.
+    fn check_rate(&self, connection: &Connection, now: Instant) -> Result<()> {
+        let Some(cost) = self.call_nanos else { return Ok(()) };
+        let now = now.duration_since(self.epoch).as_nanos() as u64;
+        let latest = now + MINUTE_NANOS - cost;
+        let pay = |paid_at: u64| (paid_at <= latest).then(|| paid_at.max(now) + cost);
+        let Err(paid_at) = connection.paid_at.fetch_update(Relaxed, Relaxed, pay) else {
+            return Ok(());
+        };
+        let wait_secs = Duration::from_nanos(paid_at - latest).as_secs() + 1;
         let resets_at = jiff::Timestamp::from_second(
             (self.opener.clock)().as_second().saturating_add_unsigned(wait_secs) + 1,
         )?;
         let message = format!("This connection is calling too fast. Try again in {wait_secs} s.");
         Err(Error::of(RuntimeCode::RateLimited, message).with("resets_at", resets_at))
     }
-}
 
-impl Gate for Policy {
-    fn admit(&self, call: &Call, operation: &Operation) -> Result<Permit> {
-        if self.disabled.load().contains(&operation.name) {
-            return Err(Error::of(
-                RuntimeCode::ToolDisabled,
-                format!("The operator has switched {} off.", operation.name),
-            ));
-        }
-        let connection = self.connection(call);
-        connection.rate.iter().try_for_each(|limiter| self.check_rate(limiter))?;
+    fn enter(&self, connection: &Connection) -> Result<()> {
         let counts = [
             ("connection", connection.running.fetch_add(1, Relaxed), self.per_connection),
             (
@@ -127,17 +143,38 @@ impl Gate for Policy {
                 self.per_organisation,
             ),
         ];
-        let running = Running(connection);
-        match counts
+        let full = counts
             .into_iter()
-            .find(|(_, others, limit)| limit.is_some_and(|limit| *others >= limit.get()))
-        {
-            Some((whose, others, _)) => Err(Error::of(
-                RuntimeCode::ConcurrencyLimit,
-                format!("This {whose} already has {others} under way; let some finish."),
-            )),
-            None => Ok(Some(Box::new(running))),
+            .find(|(_, others, limit)| limit.is_some_and(|it| *others >= it.get()));
+        let Some((whose, others, _)) = full else { return Ok(()) };
+        connection.leave();
+        Err(Error::of(
+            RuntimeCode::ConcurrencyLimit,
+            format!("This {whose} already has {others} under way; let some finish."),
+        ))
+    }
+}
+
+impl Connection {
+    fn leave(&self) {
+        self.running.fetch_sub(1, Relaxed);
+        self.organisation_running.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Gate for Policy {
+    fn admit(&self, call: &Call, operation: &Operation, now: Instant) -> Result<()> {
+        if self.disabled.load().contains(&operation.name) {
+            return Err(Error::of(
+                RuntimeCode::ToolDisabled,
+                format!("The operator has switched {} off.", operation.name),
+            ));
         }
+        let connection = self.connection(call)?;
+        self.check_rate(connection, now)?;
+        self.enter(connection)?;
+        self.monitor.admitted();
+        Ok(())
     }
 
     fn account<'a>(
@@ -171,24 +208,15 @@ impl Gate for Policy {
     }
 
     fn record(&self, record: &Record) {
-        let (call, caller) = (record.call, record.call.caller());
-        tracing::info!(
-            request_id = %call.request_id(),
-            connection = caller.connection,
-            organisation = caller.organisation.id,
-            method = call.method(),
-            name = record.name,
-            outcome = record.outcome,
-            micros = record.latency.as_micros(),
-            bytes = call.request_bytes(),
-            "call"
-        );
+        if record.was_admitted
+            && let Ok(connection) = self.connection(record.call)
+        {
+            connection.leave();
+        }
+        self.monitor.record(record);
     }
-}
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.running.fetch_sub(1, Relaxed);
-        self.0.organisation_running.fetch_sub(1, Relaxed);
+    fn refused(&self, status: StatusCode) {
+        self.monitor.refused(status);
     }
 }

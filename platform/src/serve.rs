@@ -33,18 +33,16 @@ pub async fn serve_with(
     options: ServeOptions,
     install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
 ) -> Result<()> {
-    _ = tracing_subscriber::fmt()
-        .with_max_level(options.log)
-        .with_target(false)
-        .with_writer(std::io::stderr)
-        .try_init();
+    let _log = options.monitor.start_log()?;
     let clock = crate::system_clock();
     if options.stdio {
         let url = options.public_url.clone().map_or_else(|| url_of(options.listen), Ok)?;
         let (builder, mut setup, _) = prepare(builder, &options, &url, clock, install).await?;
         setup.background(sweep(setup.opener.clone()));
         let server = setup.build(builder.without_authentication())?;
-        return Ok(server.serve_stdio(tokio::io::stdin(), tokio::io::stdout()).await?);
+        let outcome = server.serve_stdio(tokio::io::stdin(), tokio::io::stdout()).await;
+        setup.monitor.finish().await;
+        return Ok(outcome?);
     }
     let stop = stop_signal()?;
     let listening = Listening::start_with(builder, &options, clock, install).await?;
@@ -122,8 +120,12 @@ impl Listening {
     /// Serves until `stop`, then lets calls under way finish.
     pub async fn run(mut self, stop: impl Future<Output = ()>) {
         self.setup.background(sweep(self.setup.opener.clone()));
+        let monitor = self.setup.monitor.clone();
+        self.setup.routes(monitor.health.routes(self.server.clone()));
+        let stop = monitor.health.withdraw_at(stop);
         self.server.serve(self.listener, self.setup.routes, stop).await;
         self.setup.background.shutdown().await;
+        monitor.finish().await;
     }
 }
 
@@ -154,7 +156,7 @@ async fn prepare(
         is_stdio: options.stdio,
         opened: Default::default(),
     });
-    let mut setup = Setup::new(opener.clone());
+    let mut setup = Setup::start(opener.clone(), options).await?;
     install(&mut setup).await?;
 
     builder = setup.products.drain(..).fold(builder, Builder::product);
@@ -162,8 +164,7 @@ async fn prepare(
     builder = options.upstream_url.iter().fold(builder, Builder::upstream_url);
     builder = options.allow_origin.iter().fold(builder, Builder::allow_origin);
     let disabled = Disabled::default();
-    let policy =
-        Policy::new(&options.limits, !options.no_auth && !options.stdio, disabled.clone(), opener);
+    let policy = Policy::new(options, disabled.clone(), opener, setup.monitor.clone());
     Ok((builder.gate(policy).clock(clock), setup, disabled))
 }
 

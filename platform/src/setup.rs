@@ -7,11 +7,12 @@ use axum::Router;
 use tokio::{sync::SetOnce, task::JoinSet};
 use toolcast_runtime::{Builder, Product, Server};
 
-use crate::{Platform, Reloader, platform::Opener};
+use crate::{Platform, Reloader, ServeOptions, monitor::Monitor, platform::Opener};
 
 /// Handed to the function that installs a server's products.
 pub struct Setup {
     pub(crate) opener: Arc<Opener>,
+    pub(crate) monitor: Arc<Monitor>,
     pub(crate) products: Vec<Product>,
     pub(crate) routes: Router,
     pub(crate) notes: Vec<(String, String)>,
@@ -20,15 +21,22 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn new(opener: Arc<Opener>) -> Self {
-        Self {
+    pub(crate) async fn start(opener: Arc<Opener>, options: &ServeOptions) -> Result<Self> {
+        let (monitor, listener) = Monitor::start(&opener, options).await?;
+        let mut setup = Self {
             opener,
+            monitor: Arc::new(monitor),
             products: Vec::new(),
             routes: Router::new(),
             notes: Vec::new(),
             background: JoinSet::new(),
             server: Arc::default(),
+        };
+        if let Some(listener) = listener {
+            setup.note("Metrics", format!("http://{}/metrics", listener.address));
+            setup.background(listener.serve());
         }
+        Ok(setup)
     }
 
     /// Builds the server, which every [`Reloader`] then acts on.

@@ -1,13 +1,17 @@
 //! The two seams through which a deployment controls calls.
 
-use std::{any::Any, sync::Arc, time::Duration};
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
 
 use futures_util::future::BoxFuture;
-use hyper::{HeaderMap, header::AUTHORIZATION};
+use hyper::{HeaderMap, StatusCode, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 use toolcast_manifest::{Manifest, Operation};
 
-use crate::{Call, Result, product::Output};
+use crate::{Arrival, Call, Result, Server, Trace, product::Output};
 
 /// Who is calling. A handler gets this, and never the token.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +32,8 @@ pub struct Caller {
     pub withdrawn: Vec<String>,
     /// What the [`Authenticator`] needs again in `exchange`, as a type that only it can name.
     pub proof: Option<Arc<dyn Any + Send + Sync>>,
+    /// What the [`Gate`] keeps about this caller, so that it need not look it up for each call.
+    pub account: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 /// The tenant that a caller acts for.
@@ -118,9 +124,14 @@ impl Denial {
 
 /// Admits and records every call of a tool, resource or prompt, tasks' calls included.
 pub trait Gate: Send + Sync + 'static {
+    /// Starts a span for a request, if the deployment records traces. It is dropped with the [`Call`].
+    fn trace(&self, _arrival: &Arrival) -> Option<Trace> {
+        None
+    }
+
     /// Runs after the scope check and before validation. An error is the call's answer.
-    fn admit(&self, _call: &Call, _operation: &Operation) -> Result<Permit> {
-        Ok(None)
+    fn admit(&self, _call: &Call, _operation: &Operation, _now: Instant) -> Result<()> {
+        Ok(())
     }
 
     /// Runs around the handler of a write that has an idempotency key, and of a metered HTTP binding,
@@ -135,6 +146,18 @@ pub trait Gate: Send + Sync + 'static {
 
     /// Runs once when a call has ended, however it ended.
     fn record(&self, record: &Record);
+
+    /// Runs when the endpoint answers a request with an HTTP error.
+    fn refused(&self, _status: StatusCode) {}
+}
+
+impl Server {
+    /// Tells the gate of `status`, if it is an error.
+    pub(crate) fn note_refusal(&self, status: StatusCode) {
+        if let (400.., Some(gate)) = (status.as_u16(), &self.0.settings.gate) {
+            gate.refused(status);
+        }
+    }
 }
 
 /// A call that a [`Gate`] must account for.
@@ -163,9 +186,6 @@ pub struct Repeat {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Outcome(pub(crate) Output);
 
-/// Whatever a [`Gate`] wants held while a call runs, and dropped when it ends.
-pub type Permit = Option<Box<dyn Any + Send + Sync>>;
-
 /// What happened to a call. It has no arguments, results or tokens.
 #[derive(Debug)]
 pub struct Record<'a> {
@@ -177,4 +197,6 @@ pub struct Record<'a> {
     pub outcome: &'a str,
     /// How long it ran.
     pub latency: Duration,
+    /// Whether [`Gate::admit`] let it in, so that what it took there can be given back.
+    pub was_admitted: bool,
 }

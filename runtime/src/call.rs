@@ -2,11 +2,12 @@
 
 use std::{fmt, sync::Arc};
 
+use hyper::HeaderMap;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::{
-    Caller, Question, Result, Server,
+    Caller, Question, Result, Server, Trace,
     loaded::Loaded,
     protocol::{Capabilities, Progress, Revision},
     question::Round,
@@ -28,6 +29,7 @@ pub struct Call {
     pub(crate) progress: Option<Progress>,
     /// Present on a write that the client may send again.
     pub(crate) idempotency_key: Option<String>,
+    pub(crate) trace: Option<Box<Trace>>,
 }
 
 impl Call {
@@ -49,6 +51,18 @@ impl Call {
     /// The size of the request's body.
     pub fn request_bytes(&self) -> usize {
         self.request_bytes
+    }
+
+    /// The trace that this call is part of, if the caller sent one or the server records them.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.trace.as_deref()
+    }
+
+    /// Continues the call's trace in a request to another service, unless that names its own.
+    pub fn propagate(&self, headers: &mut HeaderMap) {
+        if let Some(trace) = &self.trace {
+            trace.context.add_to(headers);
+        }
     }
 
     /// The server that is running this call.

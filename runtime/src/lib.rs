@@ -30,11 +30,12 @@ mod route;
 mod seal;
 mod search;
 mod server;
+mod trace;
 mod transport;
 mod upstream;
 
 pub use access::{
-    Authenticator, Caller, Denial, Entry, Gate, Organisation, Outcome, Permit, Record, Repeat,
+    Authenticator, Caller, Denial, Entry, Gate, Organisation, Outcome, Record, Repeat,
 };
 pub use call::Call;
 pub use content::{Block, Content, Message, Messages, Payload, Role};
@@ -46,5 +47,6 @@ pub use question::{Answer, Question, Root, Roots, Sampled};
 pub use serde_json::Value;
 pub use server::{Builder, Catalog, Clock, Server, SetupError};
 pub use toolcast_manifest::{self as manifest, Document, Duration, PublicUrl};
+pub use trace::{Arrival, Trace, TraceContext};
 pub use url::Url;
 pub use uuid::Uuid;

@@ -9,8 +9,7 @@ use tokio::time::timeout;
 use toolcast_manifest::{Handler, Operation, RuntimeCode, Search, Sentence, Tool};
 
 use crate::{
-    Block, Call, Caller, Completion, Entry, Error, Gate, Message, Outcome, Permit, Record, Repeat,
-    Result,
+    Block, Call, Caller, Completion, Entry, Error, Gate, Message, Outcome, Record, Repeat, Result,
     arguments::{Checker, Source},
     product::{IntoOutput, Method, Output},
     question, seal, search, upstream,
@@ -171,11 +170,11 @@ impl Route {
         call: &Call,
         work: impl Future<Output = Result<Output>>,
     ) -> Result<Output> {
-        let recorder = Recorder::start(call, operation);
+        let mut recorder = Recorder::start(call, operation);
         let outcome = {
             let work = pin!(work);
             let admitted = AssertUnwindSafe(async {
-                let _permit = admit(operation, call)?;
+                recorder.admit(operation)?;
                 work.await
             });
             match timeout(operation.timeout.into(), admitted.catch_unwind()).await {
@@ -200,11 +199,6 @@ impl Route {
         let message = format!("The call did not finish within {}.{caution}", operation.timeout);
         Error::of(RuntimeCode::Timeout, message).retryable(self.repeats_safely)
     }
-}
-
-fn admit(operation: &Operation, call: &Call) -> Result<Permit> {
-    check_standing(operation, &call.caller)?;
-    call.server.0.settings.gate.as_ref().map_or(Ok(None), |gate| gate.admit(call, operation))
 }
 
 /// Refuses a caller whom no choice of scopes would let in.
@@ -252,12 +246,20 @@ struct Recorder<'a> {
     gate: Option<(&'a dyn Gate, Instant)>,
     call: &'a Call,
     name: &'a str,
+    was_admitted: bool,
 }
 
 impl<'a> Recorder<'a> {
     fn start(call: &'a Call, operation: &'a Operation) -> Self {
         let gate = call.server.0.settings.gate.as_deref().map(|gate| (gate, Instant::now()));
-        Self { gate, call, name: &operation.name }
+        Self { gate, call, name: &operation.name, was_admitted: false }
+    }
+
+    fn admit(&mut self, operation: &Operation) -> Result<()> {
+        check_standing(operation, &self.call.caller)?;
+        self.gate.map_or(Ok(()), |(gate, started)| gate.admit(self.call, operation, started))?;
+        self.was_admitted = true;
+        Ok(())
     }
 
     fn end(mut self, outcome: &str) {
@@ -271,6 +273,7 @@ impl<'a> Recorder<'a> {
                 name: self.name,
                 outcome,
                 latency: started.elapsed(),
+                was_admitted: self.was_admitted,
             });
         }
     }

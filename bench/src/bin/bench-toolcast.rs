@@ -16,7 +16,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> std::process::ExitCode {
     let is_wide = std::env::var_os("WIDE_CATALOG").is_some();
     let catalog = if is_wide { wide::catalog() } else { usual::catalog() };
-    toolcast_platform::main(Server::builder(catalog).product(shop::product(Shop)))
+    toolcast_platform::main(Server::builder(catalog).product(shop::product(Shop)), None)
 }
 
 struct Shop;

@@ -25,7 +25,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { mut options } = cli::parse("toolcast-conformance", Cli::command());
+    let Cli { mut options } = cli::parse("toolcast-conformance", None, Cli::command());
     options.no_auth = true;
     let builder = Server::builder(generated::catalog())
         .product(generated::basics::product(basics::Handlers))

@@ -10,6 +10,7 @@ mod deployment;
 mod documents;
 mod egress;
 mod exchange;
+mod health;
 mod outside;
 mod policy;
 mod refusals;

@@ -88,6 +88,8 @@ pub struct Meta<'a> {
     pub progress_token: Option<&'a RawValue>,
     #[serde(rename = "Idempotency-Key", alias = "idempotency-key", alias = "idempotencyKey")]
     pub idempotency_key: Option<Text<'a>>,
+    pub traceparent: Option<&'a RawValue>,
+    pub tracestate: Option<&'a RawValue>,
 }
 
 /// The client capabilities that change an answer.

@@ -16,6 +16,7 @@ mod revision;
 mod rpc_error;
 mod tasks;
 mod tools;
+mod trace;
 mod uri;
 
 use std::{sync::Arc, time::Duration};
@@ -168,6 +169,7 @@ impl Request<'_> {
             round: None,
             progress: None,
             idempotency_key: None,
+            trace: self.trace(method),
         }
     }
 

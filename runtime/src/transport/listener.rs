@@ -71,7 +71,9 @@ async fn answer(
     let (loaded, request_id) = (server.0.loaded.load_full(), Uuid::now_v7());
     // The endpoint is matched here, because a router would be a fifth of a small call's cost.
     let mut response = if matches!(request.uri().path(), "/mcp" | "/mcp/") {
-        endpoint::answer(server, &loaded, request_id, request).await
+        let response = endpoint::answer(server, &loaded, request_id, request).await;
+        server.note_refusal(response.status());
+        response
     } else if let Some(document) = loaded.published.answer(&request) {
         document
     } else {

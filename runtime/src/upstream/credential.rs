@@ -135,9 +135,7 @@ impl Proof {
     ) -> Result<Option<Arc<Shown>>> {
         match (self, &call.server.0.settings.authenticator) {
             (Self::Fixed(shown), _) => Ok(Some(shown.clone())),
-            (Self::Client(client), _) => {
-                Box::pin(client.token(upstream, call.server.now())).await.map(Some)
-            }
+            (Self::Client(client), _) => Box::pin(client.token(upstream, call)).await.map(Some),
             (Self::Exchange, Some(issuer)) => {
                 let token = issuer.exchange(&call.caller, &upstream.url).await?;
                 Shown::new(&Carrier::bearer(), token).map(Some)
@@ -226,7 +224,7 @@ fn sensitive(text: String) -> Result<HeaderValue> {
 
 impl Client {
     /// The lock is held during a grant, so that concurrent calls share one.
-    async fn token(&self, upstream: &Upstream, now: Timestamp) -> Result<Arc<Shown>> {
+    async fn token(&self, upstream: &Upstream, call: &Call) -> Result<Arc<Shown>> {
         #[derive(Deserialize)]
         struct Grant {
             access_token: String,
@@ -234,16 +232,18 @@ impl Client {
             expires_in: Value,
         }
 
+        let now = call.server.now();
         let mut granted = self.granted.lock().await;
         if let Some((shown, _)) = granted.as_ref().filter(|(_, until)| now < *until) {
             return Ok(shown.clone());
         }
-        let request = Request::post(&self.token_url)
+        let mut request = Request::post(&self.token_url)
             .header(header::AUTHORIZATION, &self.authorization)
             .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
             .header(header::ACCEPT, "application/json")
             .header(header::USER_AGENT, &upstream.user_agent)
             .body(self.form.clone().into())?;
+        call.propagate(request.headers_mut());
         let response = upstream
             .client
             .request(request)

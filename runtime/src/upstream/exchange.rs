@@ -35,7 +35,7 @@ pub struct Exchange<'a> {
 }
 
 impl Bound {
-    /// Sends the request that `arguments` make. Nothing of the caller's own request goes with it.
+    /// Sends the request that `arguments` make. Of the caller's own, only the trace context goes with it.
     pub async fn call(
         &self,
         call: &Call,
@@ -88,6 +88,7 @@ impl Exchange<'_> {
         if let Some(shown) = self.shown {
             shown.add_to(&mut request)?;
         }
+        self.call.propagate(&mut request.headers);
         let response = self.bound.upstream.client.request(request.finish()?).await;
         // A request that never left cannot have had an effect.
         let response = response.map_err(|error| {

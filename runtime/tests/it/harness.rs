@@ -17,8 +17,8 @@ use tokio::{
     task::JoinHandle,
 };
 use toolcast_runtime::{
-    Authenticator, BoxFuture, Builder, Call, Caller, Catalog, Denial, Error, Gate, Permit, Product,
-    Record, Result, Server, Timestamp, manifest::Operation,
+    Authenticator, BoxFuture, Builder, Call, Caller, Catalog, Denial, Error, Gate, Product, Record,
+    Result, Server, Timestamp, manifest::Operation,
 };
 
 use crate::client::Client;
@@ -173,11 +173,11 @@ impl Authenticator for Tokens {
 struct Log(mpsc::UnboundedSender<String>);
 
 impl Gate for Log {
-    fn admit(&self, call: &Call, _: &Operation) -> Result<Permit> {
+    fn admit(&self, call: &Call, _: &Operation, _: std::time::Instant) -> Result<()> {
         match call.caller().subject.as_str() {
             "hasty" => Err(Error::new("rate_limited", "Slow down.").retryable(true)),
             "unlucky" => panic!("a fault in the gate"),
-            _ => Ok(None),
+            _ => Ok(()),
         }
     }
 
