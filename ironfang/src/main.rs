@@ -16,7 +16,7 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 use clap::{CommandFactory, Parser, Subcommand};
 use ironfang_browser::Browser;
 use ironfang_generated as generated;
-use toolcast_platform::{ServeOptions, Setup, TokenOptions, cli};
+use toolcast_platform::{BlobOptions, ServeOptions, Setup, TokenOptions, cli};
 use toolcast_runtime::Server;
 
 #[global_allocator]
@@ -54,6 +54,8 @@ enum Command {
 struct Serve {
     #[command(flatten)]
     options: ServeOptions,
+    #[command(flatten)]
+    blobs: BlobOptions,
     /// A folder with the EN 16931 and Peppol Schematron files, whose wording is then served too
     #[arg(long, value_name = "DIR", help_heading = "Settings")]
     finance_rules: Option<PathBuf>,
@@ -86,6 +88,7 @@ async fn serve(mut serve: Serve) -> anyhow::Result<()> {
     let finance = finance::Finance::new(serve.finance_rules.as_deref())?;
     let install = async |setup: &mut Setup| {
         let platform = setup.platform().await?;
+        platform.blobs.keep_at(&serve.blobs).await?;
         let browser = Arc::new(Browser::new(ironfang_browser::Settings {
             program: serve.chromium,
             policy: platform.egress.policy().clone(),

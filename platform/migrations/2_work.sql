@@ -59,7 +59,7 @@ CREATE TABLE jobs (
     created_at BIGINT NOT NULL,
     finished_at BIGINT
 );
-CREATE INDEX unfinished_jobs ON jobs (queue, id) WHERE finished_at IS NULL;
+CREATE INDEX unfinished_jobs ON jobs (queue, due_at, id) WHERE finished_at IS NULL;
 CREATE INDEX unfinished_jobs_by_organisation ON jobs (queue, organisation_id) WHERE finished_at IS NULL;
 CREATE INDEX leased_jobs ON jobs (queue, organisation_id) WHERE lease IS NOT NULL;
 CREATE INDEX jobs_by_group ON jobs (group_id) WHERE group_id IS NOT NULL;

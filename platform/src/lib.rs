@@ -33,7 +33,7 @@ mod token;
 pub mod usage;
 mod web;
 
-pub use blobs::Blobs;
+pub use blobs::{BlobOptions, Blobs};
 pub use cli::{Command, main};
 pub use egress::{AddressPolicy, Egress};
 pub use options::ServeOptions;

@@ -52,7 +52,7 @@ impl Platform {
     ) -> Result<Self> {
         Ok(Self {
             ledger: Ledger(store.clone()),
-            blobs: Blobs::new(store.clone(), &options.data_dir),
+            blobs: Blobs::new(store.clone(), egress.clone(), &options.data_dir),
             signer: Arc::new(hmac::Key::new(hmac::HMAC_SHA256, &store.secret("links").await?)),
             url: deployment.url()?,
             deployment: Arc::new(deployment),

@@ -5,6 +5,7 @@ mod catalog;
 mod connection;
 mod database;
 mod explanations;
+mod files;
 mod finance;
 mod harness;
 mod render;

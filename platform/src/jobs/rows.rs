@@ -112,7 +112,7 @@ pub async fn next_due<W: Worker>(
         AND organisation_id NOT IN (
             SELECT organisation_id FROM jobs WHERE queue = $1 AND lease IS NOT NULL AND due_at > $2
             GROUP BY organisation_id HAVING COUNT(*) >= $3)
-        ORDER BY id LIMIT 1";
+        ORDER BY due_at, id LIMIT 1";
     Ok(sqlx::query_scalar(NEXT)
         .bind(W::QUEUE)
         .bind(now)
@@ -216,11 +216,7 @@ pub async fn finish<W: Worker>(connection: &mut AnyConnection, job: &Job<W>) -> 
 
 pub async fn sweep(store: &Store) -> Result<()> {
     let cutoff = store.time().as_millisecond() - RETENTION_MS;
-    sqlx::query("DELETE FROM jobs WHERE finished_at <= $1")
-        .bind(cutoff)
-        .execute(store.pool())
-        .await?;
-    Ok(())
+    store.delete_in_batches("jobs", "id", "finished_at <= $1", cutoff).await
 }
 
 /// A time as it will read back.

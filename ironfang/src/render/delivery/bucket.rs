@@ -1,17 +1,16 @@
-//! An S3 bucket, written to by presigned requests that pass the egress guard.
+//! An S3 bucket, written to by signed requests that pass the egress guard.
 
 use std::time::Duration;
 
-use axum::body::Bytes;
-use reqwest::{Method, header::CONTENT_TYPE};
-use rusty_s3::{Credentials, S3Action, UrlStyle};
+use anyhow::{Context, Result, ensure};
+use axum::{body::Bytes, http::Request};
+use object_store::aws::{AwsAuthorizer, AwsCredential};
+use reqwest::{Method, RequestBuilder, header::CONTENT_TYPE};
 use serde::{Deserialize, Serialize};
 use toolcast_platform::Platform;
 use toolcast_runtime::Url;
 
 use super::attempt::{self, Refusal};
-
-const SIGNATURE_LIFE: Duration = Duration::from_secs(900);
 
 #[derive(Serialize, Deserialize)]
 pub struct Bucket {
@@ -26,14 +25,19 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    pub fn locate(&self) -> anyhow::Result<rusty_s3::Bucket> {
-        let style = if self.is_virtual_host { UrlStyle::VirtualHost } else { UrlStyle::Path };
-        Ok(rusty_s3::Bucket::new(
-            self.endpoint.clone(),
-            style,
-            self.name.clone(),
-            self.region.clone(),
-        )?)
+    /// The URL of `key`, which is plain.
+    pub fn locate(&self, key: &str) -> Result<Url> {
+        let mut url = self.endpoint.clone();
+        ensure!(matches!(url.scheme(), "http" | "https"), "it is not an http or https URL");
+        let mut path = url.path().trim_end_matches('/').to_owned();
+        if self.is_virtual_host {
+            let domain = url.domain().context("--virtual-host needs a domain name")?;
+            url.set_host(Some(&format!("{}.{domain}", self.name)))?;
+        } else {
+            path = format!("{path}/{}", self.name);
+        }
+        url.set_path(&format!("{path}/{}{key}", self.prefix));
+        Ok(url)
     }
 
     pub(super) async fn put(
@@ -44,17 +48,21 @@ impl Bucket {
         bytes: Bytes,
         patience: Duration,
     ) -> Result<(), Refusal> {
-        let credentials = Credentials::new(&self.access_key_id, &self.secret_access_key);
-        let key = format!("{}{key}", self.prefix);
-        let request = self.locate().and_then(|bucket| {
-            let url = bucket.put_object(Some(&credentials), &key).sign(SIGNATURE_LIFE);
-            Ok(platform
-                .egress
-                .request(Method::PUT, url)?
-                .header(CONTENT_TYPE, content_type)
-                .body(bytes))
-        });
-        attempt::send(request, patience).await
+        let request = self.signed_put(platform, key, bytes);
+        attempt::send(request.map(|it| it.header(CONTENT_TYPE, content_type)), patience).await
+    }
+
+    fn signed_put(&self, platform: &Platform, key: &str, bytes: Bytes) -> Result<RequestBuilder> {
+        let credential = AwsCredential {
+            key_id: self.access_key_id.clone(),
+            secret_key: self.secret_access_key.clone(),
+            token: None,
+        };
+        let url = self.locate(key)?;
+        let mut signed = Request::put(url.as_str()).body(bytes.clone().into())?;
+        AwsAuthorizer::new(&credential, "s3", &self.region).try_authorize(&mut signed, None)?;
+        let request = platform.egress.request(Method::PUT, url)?;
+        Ok(request.headers(signed.into_parts().0.headers).body(bytes))
     }
 }
 

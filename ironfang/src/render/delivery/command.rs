@@ -121,7 +121,7 @@ impl S3 {
             access_key_id: secret("AWS_ACCESS_KEY_ID")?,
             secret_access_key: secret("AWS_SECRET_ACCESS_KEY")?,
         };
-        bucket.locate().map_err(|error| Usage(format!("cannot use --endpoint: {error}")))?;
+        bucket.locate("").map_err(|error| Usage(format!("cannot use --endpoint: {error}")))?;
         Ok(bucket)
     }
 }

@@ -41,14 +41,20 @@ fn verified(request: &Request<Bytes>, webhook: &Value) -> Value {
     event
 }
 
-/// Checks a presigned request as S3 would, by Signature Version 4.
+/// Checks a request as S3 would, by Signature Version 4.
 fn assert_signed_for_s3(request: &Request<Bytes>) {
-    let (query, signature) =
-        request.uri().query().unwrap().split_once("&X-Amz-Signature=").unwrap();
-    let (path, host) = (request.uri().path(), request.headers()["host"].to_str().unwrap());
-    let canonical =
-        format!("{}\n{path}\n{query}\nhost:{host}\n\nhost\nUNSIGNED-PAYLOAD", request.method());
-    let time = &query.split_once("X-Amz-Date=").unwrap().1[..16];
+    const SIGNED: [&str; 3] = ["host", "x-amz-content-sha256", "x-amz-date"];
+    let header = |name| request.headers()[name].to_str().unwrap();
+    let (_, signature) = header("authorization").split_once("Signature=").unwrap();
+    let canonical = format!(
+        "{}\n{}\n\n{}\n{}\n{}",
+        request.method(),
+        request.uri().path(),
+        SIGNED.map(|name| format!("{name}:{}\n", header(name))).concat(),
+        SIGNED.join(";"),
+        hex(digest(&SHA256, request.body())),
+    );
+    let time = header("x-amz-date");
     let scope = [&time[..8], "us-east-1", "s3", "aws4_request"];
     let key = scope
         .iter()
