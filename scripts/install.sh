@@ -160,6 +160,17 @@ need_python_manual() {
     system_install "Python's manual" python3-doc python3-docs
 }
 
+# Debian's package would also start a server, so it is only unpacked. Later ones split it in two.
+need_promtool() {
+  PATH=$PATH:$tools/promtool/usr/bin
+  has promtool && return
+  make_tools_folder
+  mkdir -p "$tools/promtool"
+  (cd "$tools/promtool" && { apt-get download -qq promtool || apt-get download -qq prometheus; } &&
+    dpkg-deb -x ./*.deb . && rm ./*.deb) 2>/dev/null ||
+    system_install promtool prometheus golang-github-prometheus
+}
+
 need_poppler() {
   has pdftotext || system_install Poppler poppler-utils poppler-utils
 }

@@ -2,12 +2,13 @@
 
 use std::{io::Write, process::ExitCode, sync::OnceLock};
 
-use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use toolcast_runtime::{Builder, Clock};
 
 use crate::{
     ServeOptions,
     admin::{AdminOptions, admin},
+    settings::{self, Settings},
     token::{TokenOptions, token},
 };
 
@@ -21,6 +22,7 @@ pub(crate) struct Program {
     pub name: String,
     pub version: Option<String>,
     pub commit: Option<&'static str>,
+    pub settings: Settings,
 }
 
 #[derive(Parser)]
@@ -83,25 +85,20 @@ pub fn parse<C: FromArgMatches>(
     command: clap::Command,
 ) -> C {
     let version = command.get_version().map(String::from);
-    _ = PROGRAM.set(Program { name: name.into(), version, commit });
-    let mut command = branded(command.name(name.to_owned()), name);
-    C::from_arg_matches(&command.get_matches_mut())
-        .unwrap_or_else(|error| error.format(&mut command).exit())
-}
-
-fn branded(command: clap::Command, name: &str) -> clap::Command {
-    let setting = |argument: Arg| {
-        if argument.get_help_heading() != Some(SETTINGS) {
-            return argument;
+    let (settings, mut command) = Settings::brand(name, command.name(name.to_owned()));
+    let program = PROGRAM.get_or_init(|| Program { name: name.into(), version, commit, settings });
+    let parsed = settings::read(&mut command)
+        .and_then(|matches| C::from_arg_matches(&matches).map_err(|it| it.format(&mut command)));
+    parsed.unwrap_or_else(|error| {
+        let message = error.to_string();
+        let explained = program.settings.explain(&message);
+        // Help is no fault, and clap's own printing has colour.
+        if !message.starts_with("error:") || explained == message.trim_end() {
+            error.exit();
         }
-        let variable = format!("{name}_{}", argument.get_id()).to_uppercase().replace('-', "_");
-        let folder = (argument.get_id() == "data_dir").then(|| format!(".{name}"));
-        let argument = argument.env(variable).hide_env_values(true);
-        folder
-            .into_iter()
-            .fold(argument, |argument, folder| argument.default_value(folder).required(false))
-    };
-    command.mut_args(setting).mut_subcommands(|command| branded(command, name))
+        _ = writeln!(std::io::stderr(), "{explained}");
+        std::process::exit(error.exit_code())
+    })
 }
 
 /// Runs a command to its end, and reports its error.
@@ -117,8 +114,10 @@ pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
 /// Reports a command's error, if it has one: 2 for wrong usage, and 1 otherwise.
 pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let message = format!("error: {error:#}");
+    let explained = PROGRAM.get().map(|program| program.settings.explain(&message));
     // A reader such as `head` may have seen enough, and the status still tells.
-    _ = writeln!(std::io::stderr(), "error: {error:#}");
+    _ = writeln!(std::io::stderr(), "{}", explained.unwrap_or(message));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 

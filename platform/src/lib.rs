@@ -27,6 +27,7 @@ mod reload;
 mod repeats;
 mod secret;
 mod serve;
+mod settings;
 mod setup;
 mod store;
 mod token;

@@ -14,7 +14,7 @@ use arc_swap::ArcSwap;
 use axum::http::StatusCode;
 use clap::Args;
 use toolcast_runtime::{
-    BoxFuture, Call, Entry, Error, Gate, Outcome, Record, Result,
+    Arrival, BoxFuture, Call, Entry, Error, Gate, Outcome, Record, Result, Trace,
     manifest::{Operation, RuntimeCode},
 };
 
@@ -163,6 +163,10 @@ impl Connection {
 }
 
 impl Gate for Policy {
+    fn trace(&self, arrival: &Arrival) -> Option<Trace> {
+        self.monitor.trace(arrival)
+    }
+
     fn admit(&self, call: &Call, operation: &Operation, now: Instant) -> Result<()> {
         if self.disabled.load().contains(&operation.name) {
             return Err(Error::of(

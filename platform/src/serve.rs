@@ -11,7 +11,7 @@ use crate::{
     Platform, ServeOptions, Setup,
     access::{Access, Issuer, Outside},
     banner,
-    cli::Usage,
+    cli::{PROGRAM, Usage},
     egress::{AddressPolicy, Egress},
     oauth::{self, Authority},
     platform::Opener,
@@ -34,6 +34,7 @@ pub async fn serve_with(
     install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
 ) -> Result<()> {
     let _log = options.monitor.start_log()?;
+    PROGRAM.get().map_or(Ok(()), |it| it.settings.check_variables(builder.manifest()))?;
     let clock = crate::system_clock();
     if options.stdio {
         let url = options.public_url.clone().map_or_else(|| url_of(options.listen), Ok)?;
@@ -117,6 +118,11 @@ impl Listening {
         Ok(Self { server, address, owner_link, listener, setup })
     }
 
+    /// The address of the listener for metrics, if there is one.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.setup.monitor.metrics_address
+    }
+
     /// Serves until `stop`, then lets calls under way finish.
     pub async fn run(mut self, stop: impl Future<Output = ()>) {
         self.setup.background(sweep(self.setup.opener.clone()));
@@ -137,8 +143,9 @@ async fn prepare(
     clock: Clock,
     install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
 ) -> Result<(Builder, Setup, Disabled)> {
+    options.check()?;
     let read = |path: &std::path::PathBuf| {
-        std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        std::fs::read(path).with_context(|| format!("cannot read --extra-ca {}", path.display()))
     };
     let extra_ca = options.extra_ca.as_ref().map(read).transpose()?;
     let opener = Arc::new(Opener {

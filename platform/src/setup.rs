@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use axum::Router;
 use tokio::{sync::SetOnce, task::JoinSet};
 use toolcast_runtime::{Builder, Product, Server};
@@ -32,6 +32,13 @@ impl Setup {
             background: JoinSet::new(),
             server: Arc::default(),
         };
+        // These are otherwise first used by some call, which is too late to learn that they are bad.
+        if options.extra_ca.is_some() {
+            setup.opener.egress.trusted().context("cannot use the certificates of --extra-ca")?;
+        }
+        if options.store.database_url.is_some() && (options.no_auth || options.stdio) {
+            setup.platform().await?;
+        }
         if let Some(listener) = listener {
             setup.note("Metrics", format!("http://{}/metrics", listener.address));
             setup.background(listener.serve());
@@ -53,7 +60,16 @@ impl Setup {
 
     /// The store and the services on it.
     pub async fn platform(&self) -> Result<Platform> {
-        self.opener.platform().await.cloned()
+        let options = &self.opener.options;
+        self.opener.platform().await.cloned().with_context(|| {
+            let place = match options.database_url {
+                Some(_) => "at --database-url".into(),
+                None => format!("in --data-dir {}", options.data_dir.display()),
+            };
+            let key =
+                if options.master_key_file.is_some() { " with --master-key-file" } else { "" };
+            format!("cannot use the store {place}{key}")
+        })
     }
 
     /// Registers a product's typed handlers.

@@ -1,17 +1,18 @@
-//! What a server tells its operator: health, the log and metrics.
+//! What a server tells its operator: health, the log, metrics and traces.
 
 mod health;
 mod log;
 mod metrics;
 mod process;
 mod recent;
+mod traces;
 
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::Result;
 use axum::http::StatusCode;
 use clap::Args;
-use toolcast_runtime::Record;
+use toolcast_runtime::{Arrival, Record, Trace};
 use tracing::level_filters::LevelFilter;
 
 pub use log::{Format, Line};
@@ -19,6 +20,7 @@ pub use log::{Format, Line};
 use crate::{ServeOptions, cli::SETTINGS, options::address, platform::Opener};
 use health::Health;
 use metrics::{Listener, Metrics};
+use traces::Traces;
 
 /// What to log, and where metrics are.
 #[derive(Debug, Args)]
@@ -44,7 +46,9 @@ impl MonitorOptions {
 
 pub struct Monitor {
     pub health: Arc<Health>,
+    pub metrics_address: Option<SocketAddr>,
     metrics: Option<Arc<Metrics>>,
+    traces: Option<Traces>,
 }
 
 impl Monitor {
@@ -59,7 +63,13 @@ impl Monitor {
             None => None,
         };
         let metrics = listener.as_ref().map(|listener| listener.metrics.clone());
-        Ok((Self { health, metrics }, listener))
+        let metrics_address = listener.as_ref().map(|listener| listener.address);
+        let traces = Traces::start(&opener.egress)?;
+        Ok((Self { health, metrics_address, metrics, traces }, listener))
+    }
+
+    pub fn trace(&self, arrival: &Arrival) -> Option<Trace> {
+        Some(self.traces.as_ref()?.span(arrival))
     }
 
     pub fn admitted(&self) {
@@ -85,6 +95,9 @@ impl Monitor {
         if let Some(metrics) = &self.metrics {
             metrics.record(record);
         }
+        if let Some(traces) = &self.traces {
+            traces.record(record);
+        }
     }
 
     pub fn refused(&self, status: StatusCode) {
@@ -94,5 +107,9 @@ impl Monitor {
     }
 
     /// Sends what has not been sent, once the last call has ended.
-    pub async fn finish(&self) {}
+    pub async fn finish(&self) {
+        if let Some(traces) = &self.traces {
+            traces.finish().await;
+        }
+    }
 }

@@ -10,7 +10,7 @@ mod deployment;
 mod documents;
 mod egress;
 mod exchange;
-mod health;
+mod monitoring;
 mod outside;
 mod policy;
 mod refusals;

@@ -11,16 +11,16 @@ use crate::{cli::SETTINGS, jwt::strings, secret, store::words};
 #[command(next_help_heading = SETTINGS)]
 pub struct ClaimNames {
     /// The claim that names the subject
-    #[arg(long, value_name = "NAME", default_value = "sub")]
+    #[arg(long, value_name = "NAME", default_value = "sub", requires = "issuer")]
     subject_claim: String,
     /// The claim that holds scopes [default: scope, then scp]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "issuer")]
     scope_claim: Option<String>,
     /// The claim that names the client [default: client_id, then azp]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "issuer")]
     client_claim: Option<String>,
     /// The claim that names the organisation [default: each subject is its own]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "issuer")]
     org_claim: Option<String>,
 }
 

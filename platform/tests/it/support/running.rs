@@ -18,6 +18,7 @@ pub struct Running {
     /// The API behind the `job` tools.
     pub upstream: Mock,
     pub holds: Arc<shop::Holds>,
+    metrics_address: Option<SocketAddr>,
     address: SocketAddr,
     http: reqwest::Client,
     stop: oneshot::Sender<()>,
@@ -56,6 +57,7 @@ impl Running {
             owner_link: listening.owner_link.clone(),
             upstream,
             holds,
+            metrics_address: listening.metrics_address(),
             address: listening.address,
             http: http.redirect(reqwest::redirect::Policy::none()).build()?,
             stop,
@@ -77,6 +79,11 @@ impl Running {
 
     pub async fn get(&self, target: &str) -> Reply {
         Reply::to(self.request(Method::GET, target)).await
+    }
+
+    pub async fn metrics(&self) -> String {
+        let url = format!("http://{}/metrics", self.metrics_address.unwrap());
+        self.http.get(url).send().await.unwrap().text().await.unwrap()
     }
 
     pub async fn rpc(&self, token: &str, method: &str, params: Value) -> Reply {
