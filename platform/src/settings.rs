@@ -1,6 +1,6 @@
 //! Settings: the options that can also be set in the environment, and how a bad one is reported.
 
-use std::{collections::BTreeMap, env};
+use std::{collections::BTreeMap, env, error::Error};
 
 use anyhow::{Result, bail};
 use clap::{
@@ -125,17 +125,20 @@ pub fn read(command: &mut Command) -> Result<ArgMatches, clap::Error> {
     Ok(matches)
 }
 
-/// A parser's own message may quote any part of a value.
+/// Leaves out a refused URL that has a user or a query, and any reason that quotes part of those.
 fn without_secret(error: clap::Error) -> clap::Error {
     let value = error.get(ContextKind::InvalidValue).map(ToString::to_string).unwrap_or_default();
-    let may_be_secret = user_of(&value).is_some() || value.contains("://") && value.contains('?');
-    match error.get(ContextKind::InvalidArg).filter(|_| may_be_secret) {
-        Some(option) => clap::Error::raw(
-            error.kind(),
-            format!("invalid value for '{option}': it cannot be a URL with a user or a query\n"),
-        ),
-        None => error,
-    }
+    let query = value.split_once("://").and_then(|(_, rest)| Some(rest.split_once('?')?.1));
+    let secrets = user_of(&value).into_iter().chain(query);
+    let parts = secrets.flat_map(|it| it.split([':', '/', '@', '?', '&', '=', '#']));
+    let parts = Vec::from_iter(parts.filter(|part| !part.is_empty()));
+    let Some(option) = error.get(ContextKind::InvalidArg).filter(|_| !parts.is_empty()) else {
+        return error;
+    };
+    let reason = error.source().map(ToString::to_string);
+    let reason = reason.filter(|reason| !parts.iter().any(|part| reason.contains(part)));
+    let reason = reason.as_deref().unwrap_or("it cannot be a URL with a user or a query");
+    clap::Error::raw(error.kind(), format!("invalid value for '{option}': {reason}\n"))
 }
 
 /// The user and password of a URL, however badly they are escaped.

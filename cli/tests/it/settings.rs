@@ -75,6 +75,7 @@ const BAD_LINES: &[(&str, &[&str])] = &[
     ("--databse-url=postgres://a:hunter2@PEER/a", &["--database-url"]),
     ("catalog.yaml postgres://a:hunter2@PEER/a", &["postgres://…@"]),
     ("TOOLCAST_DATABSE_URL=hunter2", &["TOOLCAST_DATABSE_URL", "TOOLCAST_DATABASE_URL"]),
+    ("--listen=tcp://user1:hunter2@PEER", &["--listen", "expected an IP address"]),
     ("TOOLCAST_LOGS=info", &["TOOLCAST_LOGS", "TOOLCAST_LOG?"]),
     ("toolcast_issuer=a", &["toolcast_issuer", "TOOLCAST_ISSUER"]),
     ("OTEL_TRACES_EXPORTER=otlp", &["OTEL_EXPORTER_OTLP_ENDPOINT"]),

@@ -44,6 +44,11 @@ fn the_commit_is_the_programs_own_wherever_its_source_came_from() {
     assert_eq!(built(&project), second);
     assert_eq!(run(&project, "SOURCE_COMMIT=given \"$CARGO\" run --offline --quiet"), "given");
 
+    // Cargo itself needs no git program, so this one fails.
+    let install = "mkdir bin; ln -s /usr/bin/false bin/git; PATH=$PWD/bin:$PATH CARGO_HOME=$PWD/home \
+                   \"$CARGO\" install --quiet --debug --git file://$PWD/project; home/bin/app";
+    assert_eq!(run(root, install), second);
+
     // Both are inside a repository whose commit is not theirs. Their files are newer than any build.
     run(&project, &format!("mkdir archive; git archive {first} | tar -xm -C archive"));
     assert_eq!(built(&project.join("archive")), first);
