@@ -32,14 +32,14 @@ describe("a catalog as it was imported", async () => {
   it("creates a repository and an issue", async () => {
     const where = await repository("issues");
     const issue = { title: 'Zürich & "東京"', body: "One line\nand another" };
-    const { number } = await output("issue_create_issue", { ...where, ...issue });
-    const found = await output("issue_get_issue", { ...where, index: number });
+    const { number } = await output("issue_create", { ...where, ...issue });
+    const found = await output("issue_get", { ...where, index: number });
     assert.partialDeepStrictEqual(found, { ...issue, state: "open", user: { login: OWNER } });
   });
 
   it("pages through a list by following next_page", async () => {
     const where = await repository("pages");
-    for (const title of "abcde") await output("issue_create_issue", { ...where, title });
+    for (const title of "abcde") await output("issue_create", { ...where, title });
     const pages = [];
     let next = {};
     while (next && pages.length < 5) {
@@ -57,8 +57,8 @@ describe("a catalog as it was imported", async () => {
 
   it("uploads an attachment", async () => {
     const where = await repository("attachments");
-    const { number } = await output("issue_create_issue", { ...where, title: "It crashes" });
-    const uploaded = await output("issue_create_issue_attachment", {
+    const { number } = await output("issue_create", { ...where, title: "It crashes" });
+    const uploaded = await output("issue_create_attachment", {
       ...where,
       index: number,
       attachment: { name: "core dümp.bin", base64: EVERY_BYTE.toString("base64") },
@@ -80,7 +80,7 @@ describe("a catalog as it was imported", async () => {
       ["latin-1.txt", "resource", Buffer.from("Un café à Zürich, s'il vous plaît.\n", "latin1")],
       ["long.txt", "resource", Buffer.from("More than a result may hold.\n".repeat(4000))],
     ];
-    await output("repository_repo_change_files", {
+    await output("repository_change_files", {
       ...where,
       files: files.map(([path, , bytes]) => ({
         operation: "create",
@@ -90,8 +90,7 @@ describe("a catalog as it was imported", async () => {
     });
     for (const [filepath, type, bytes] of files) {
       await t.test(filepath, async () => {
-        const [block] = (await call("repository_repo_get_raw_file", { ...where, filepath }))
-          .content;
+        const [block] = (await call("repository_get_raw_file", { ...where, filepath })).content;
         assert.equal(block.type, type);
         const got =
           type === "text" ? Buffer.from(block.text) : Buffer.from(block.resource.blob, "base64");

@@ -11,6 +11,12 @@ const MAX_SERVER: usize = 16;
 const MAX_PRODUCT: usize = 32;
 const MAX_TOOL: usize = 80;
 
+const ARTICLES: &[&str] = &["a", "an", "the"];
+/// Words that a name can do without when it is too long.
+const FILLERS: &[&str] = &["for", "of", "in", "on", "with", "using"];
+/// Verbs that can start a product's name too, as `post` does `posts`.
+const VERBS: &str = "get put post patch delete head list update set add check search";
+
 /// Names that must differ.
 #[derive(Default)]
 pub struct Taken {
@@ -126,9 +132,8 @@ pub fn tool(operation: &Operation, product: &str, room: usize) -> Vec<String> {
     }
     let mut shortest = short.clone();
     if short.join("_").len() > room && short.len() > 2 {
-        const FILLERS: [&str; 9] = ["a", "an", "the", "for", "of", "in", "on", "with", "using"];
         let verb = shortest.remove(0);
-        shortest.retain(|word| !FILLERS.contains(&word.as_str()));
+        shortest.retain(|word| !ARTICLES.iter().chain(FILLERS).any(|filler| filler == word));
         shortest.insert(0, verb);
     }
     let with_method = [&short[..], std::slice::from_ref(&method)].concat();
@@ -138,13 +143,39 @@ pub fn tool(operation: &Operation, product: &str, room: usize) -> Vec<String> {
     candidates.iter().map(|words| within(words.iter(), MAX_TOOL)).collect()
 }
 
-/// `words` without the first run that spells `product`, whose name a tool's already starts with.
+/// `words` without what only repeats `product`, which a tool's name already starts with.
 fn without(words: &[String], product: &str) -> Vec<String> {
     let run = Vec::from_iter(product.split('_'));
-    match words.windows(run.len()).position(|window| window == run) {
-        Some(start) => [&words[..start], &words[start + run.len()..]].concat(),
-        None => words.into(),
+    let is_verb = |word: &str| VERBS.split(' ').any(|verb| verb == word);
+    let opens = |words: &[String]| {
+        words.len() >= run.len() && words.iter().zip(&run).all(|(a, b)| is_same_noun(a, b))
+    };
+    let (mut rest, first) = (words.to_vec(), words.first().map_or("", String::as_str));
+    // As `repo` is for `repository`.
+    let is_short_form = run.len() == 1 && first.len() > 2 && product.starts_with(first);
+    if is_short_form && words.len() > 1 && !is_verb(first) {
+        rest.remove(0);
+    } else {
+        let exact = words.windows(run.len()).position(|window| window == run);
+        let leading = (opens(words) && !is_verb(first)).then_some(0);
+        let object = (1..words.len()).find(|at| !ARTICLES.contains(&words[*at].as_str()));
+        if let Some(start) = exact.or(leading).or(object.filter(|at| opens(&words[*at..]))) {
+            let articles = words[..start].iter().skip(1).rev();
+            let articles = articles.take_while(|word| ARTICLES.contains(&word.as_str())).count();
+            rest.drain(start - articles..start + run.len());
+        }
     }
+    if rest.len() > run.len() && opens(&rest) && !is_verb(&rest[0]) {
+        rest.drain(..run.len());
+    }
+    rest
+}
+
+/// Whether two words differ at most by an English plural.
+fn is_same_noun(a: &str, b: &str) -> bool {
+    let (one, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let has_ies = one.strip_suffix('y').is_some_and(|stem| many.strip_suffix("ies") == Some(stem));
+    has_ies || many.strip_prefix(one).is_some_and(|ending| ["", "s", "es"].contains(&ending))
 }
 
 /// A name for `types`.

@@ -47,7 +47,7 @@ products:
           genre?: [Genre]
           bought_gt?: { type: date, default: "2020-01-31", fill: false }
 
-      create_book:
+      create:
         description: Add a book
         scope: lending-library:write
         http: POST /books

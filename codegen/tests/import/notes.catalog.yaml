@@ -34,7 +34,7 @@ products:
           query: { ids: { field: ids, style: comma } }
         input: { ids?: [integer] }
 
-      add_note:
+      add:
         description: "Add note: POST /notes"
         scope: notes:write
         http: POST /notes{?draft}

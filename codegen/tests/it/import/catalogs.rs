@@ -124,6 +124,26 @@ paths:
     assert!(catalog.contains("name: example-shop\n"));
 }
 
+#[test]
+fn a_tools_name_does_not_repeat_its_products() {
+    for (tag, id, expected) in [
+        ("channels", "deleteChannel", "channels_delete"),
+        ("site", "listSites", "site_list"),
+        ("Form Categories", "renameFormCategory", "form_categories_rename"),
+        ("repository", "repoListBranches", "repository_list_branches"),
+        ("events", "events_events_list", "events_list"),
+        ("albums", "get-an-album", "albums_get"),
+        ("snippet", "listSiteSnippets", "snippet_list_site_snippets"),
+        ("posts", "postComment", "posts_post_comment"),
+        ("listings", "listDrafts", "listings_list_drafts"),
+        ("users", "listLists", "users_list_lists"),
+    ] {
+        let operation = format!("{{ tags: [{tag}], operationId: {id} }}");
+        let text = format!("{{ openapi: 3.0.0, paths: {{ /a: {{ get: {operation} }} }} }}");
+        assert_eq!(tool_names(&imported(&text).catalog), [expected]);
+    }
+}
+
 fn filter(words: &str) -> Options {
     let values =
         |flag| words.split(' ').filter_map(move |it| Some(it.strip_prefix(flag)?.into())).collect();
@@ -134,12 +154,12 @@ fn filter(words: &str) -> Options {
 #[test]
 fn filters_of_one_kind_add_up_and_kinds_narrow_each_other() {
     let cases: [(_, &[_]); 6] = [
-        ("tag=books", &["books_list", "books_create_book", "books_set_cover"]),
+        ("tag=books", &["books_list", "books_create", "books_set_cover"]),
         ("tag=loans", &["loans_delete_by_loan_id"]),
-        ("path=/*", &["books_list", "books_create_book"]),
+        ("path=/*", &["books_list", "books_create"]),
         ("path=/books/**", &["books_set_cover"]),
         ("tag=Books method=get method=PUT", &["books_list", "books_set_cover"]),
-        ("id=createBook", &["books_create_book"]),
+        ("id=createBook", &["books_create"]),
     ];
     for (words, expected) in cases {
         assert_eq!(tool_names(&imported_with(&read(LIBRARY), &filter(words)).catalog), expected);

@@ -47,8 +47,7 @@ fn replaced(text: &str, from: &str, to: &str) -> String {
 /// The library's catalog with a renamed product, tool and variable, a comment and a deleted tool.
 fn edited() -> String {
     let mut catalog = imported(LIBRARY).catalog;
-    let deleted =
-        catalog.find("      create_book:").unwrap()..catalog.find("  books_uploads:").unwrap();
+    let deleted = catalog.find("      create:").unwrap()..catalog.find("  books_uploads:").unwrap();
     catalog.replace_range(deleted, "      # Adding books is for staff only.\n\n");
     [
         ("  books:\n", "  stock: # ours\n"),
