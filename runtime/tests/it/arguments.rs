@@ -225,7 +225,7 @@ async fn whatever_passes_validation_fits_its_rust_type() {
         "link": Url, "day": Date, "time": Timestamp, "wait": Duration
     );
     let running = Running::typed(&format!("tools:{}", tools.collect::<String>()), handlers).await;
-    let (client, mut runner) = (running.client(), TestRunner::deterministic());
+    let (client, mut runner) = (running.client(), TestRunner::default());
     for (name, _, near_misses) in kinds {
         let texts = prop::collection::vec(prop::string::string_regex(&near_misses).unwrap(), 200);
         let mut accepted = 0;
