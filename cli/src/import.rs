@@ -2,19 +2,24 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use toolcast_codegen::{
+    MAX_CATALOG_BYTES,
     import::{self, Filter, Outcome},
     openapi::{self, MAX_BYTES},
 };
 use toolcast_platform::cli::Usage;
 
-use crate::{output::stage, print::counted, source::Source};
+use crate::{
+    output::stage,
+    print::{self, counted},
+    source::{Source, read_text},
+};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -24,7 +29,7 @@ use crate::{output::stage, print::counted, source::Source};
 pub struct Options {
     /// A Swagger 2.0 or OpenAPI 3 file, in JSON or YAML
     openapi: PathBuf,
-    /// The catalog to write
+    /// The catalog to write, or - for standard output
     #[arg(short, long, value_name = "CATALOG", default_value = "catalog.yaml")]
     output: PathBuf,
     /// Only operations with this tag
@@ -62,13 +67,17 @@ pub fn import(options: Options) -> Result<()> {
             "toolcast fetches nothing; download {source} and give the file's path"
         ));
     }
-    let text = read(&openapi).map_err(|error| Usage(format!("cannot read {source}: {error}")))?;
-    if fs::canonicalize(&output)
-        .is_ok_and(|it| fs::canonicalize(&openapi).is_ok_and(|own| own == it))
-    {
+    let is_printed = target == "-";
+    if is_printed && options.update {
+        return usage("--update needs the catalog's path, not `-o -`".into());
+    }
+    let text = read_text(File::open(&openapi), MAX_BYTES)
+        .map_err(|error| Usage(format!("cannot read {source}: {error}")))?;
+    let existing = fs::canonicalize(&output).ok().filter(|_| !is_printed);
+    if existing.is_some() && existing == fs::canonicalize(&openapi).ok() {
         return usage(format!("{target} is the description itself; give another path to -o"));
     }
-    if output.exists() && !options.force && !options.update {
+    if existing.is_some() && !options.force && !options.update {
         bail!("{target} exists; add --update to keep its edits, or --force to replace it");
     }
     let api = openapi::read(&source, &text, &mut |path| {
@@ -76,13 +85,13 @@ pub fn import(options: Options) -> Result<()> {
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a file"));
         }
-        read(Path::new(path))
+        read_text(File::open(path), MAX_BYTES)
     })?;
     drop(text);
 
     let filter = Filter { tags: tag, paths: path, methods: method, operations: operation };
     let settings = import::Options { filter, name, output_schemas: options.output_schemas };
-    let old = options.update.then(|| read(&output)).transpose();
+    let old = options.update.then(|| read_text(File::open(&output), MAX_CATALOG_BYTES)).transpose();
     let old = old.map_err(|error| Usage(format!("cannot update {target}: {error}")))?;
     let outcome = match &old {
         Some(old) => import::update(&api, &settings, &target, old)?,
@@ -91,6 +100,11 @@ pub fn import(options: Options) -> Result<()> {
     let warnings = outcome.warnings.iter().map(|warning| format!("warning: {warning}\n"));
     // A pipe such as `| head` may close early, and the exit status still tells.
     _ = io::stderr().write_all(String::from_iter(warnings).as_bytes());
+    if is_printed {
+        print::line(outcome.catalog.trim_end());
+        print::aside(written("standard output", &outcome).trim_end());
+        return Ok(());
+    }
     if old.as_ref() != Some(&outcome.catalog) {
         write(&output, &outcome.catalog, options.update)?;
     }
@@ -98,21 +112,6 @@ pub fn import(options: Options) -> Result<()> {
         if options.update { updated(&target, &outcome) } else { written(&target, &outcome) };
     _ = io::stdout().write_all(summary.as_bytes());
     Ok(())
-}
-
-fn read(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    let file = File::open(path)?;
-    bytes.reserve(file.metadata()?.len().min(MAX_BYTES as u64) as usize + 1);
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_BYTES {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_BYTES >> 20)));
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|byte| *byte == b'\n').count();
-        io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8"))
-    })
 }
 
 /// Writes by renaming. An update is checked first, since it depends on what a person wrote.

@@ -2,11 +2,11 @@
 
 use std::{
     fs::File,
-    io::Read,
+    io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use clap::Args;
 use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES, Report};
 use toolcast_platform::cli::Usage;
@@ -14,7 +14,7 @@ use toolcast_platform::cli::Usage;
 use crate::print;
 
 /// Opens each file that a compile reads.
-pub type Open<'a> = &'a dyn Fn(&Path) -> std::io::Result<File>;
+pub type Open<'a> = &'a dyn Fn(&Path) -> io::Result<File>;
 
 #[derive(Args, Clone)]
 pub struct Source {
@@ -39,26 +39,38 @@ impl Source {
     /// Compiles the catalog in silence. The outer error is a file that cannot be read as text.
     pub fn read(&self, open: Open) -> Result<Result<Catalog, Report>> {
         let path = self.catalog.display().to_string();
-        let mut bytes = Vec::new();
-        open(&self.catalog)
-            .and_then(|file| file.take(MAX_CATALOG_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Usage(format!("cannot read {path}: {error}")))?;
-        if bytes.len() > MAX_CATALOG_BYTES {
-            bail!("{path} is over the limit of {} MiB", MAX_CATALOG_BYTES >> 20);
-        }
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
-            anyhow!("line {line} of {path} is not UTF-8; save the file as UTF-8")
+        let text = read_text(open(&self.catalog), MAX_CATALOG_BYTES).map_err(|error| {
+            let message = format!("cannot read {path}: {error}");
+            match error.kind() {
+                ErrorKind::FileTooLarge | ErrorKind::InvalidData => anyhow!(message),
+                _ => Usage(message).into(),
+            }
         })?;
         let beside = |name: &str| {
-            let file = open(&self.catalog.with_file_name("").join(name))?;
-            std::io::read_to_string(file.take(MAX_CATALOG_BYTES as u64 + 1))
+            read_text(open(&self.catalog.with_file_name("").join(name)), MAX_CATALOG_BYTES)
         };
-        Ok(toolcast_codegen::compile_with(&path, text, &beside))
+        Ok(toolcast_codegen::compile_with(&path, &text, &beside))
     }
 
     /// The error that ends a command, once `report` has been shown.
     pub fn failure(&self, report: &Report) -> anyhow::Error {
         anyhow!("{} has {}", self.catalog.display(), print::counted(report.errors(), "error"))
     }
+}
+
+/// A file's text. No more than `most` bytes are held, even of one that never ends.
+pub fn read_text(file: io::Result<File>, most: usize) -> io::Result<String> {
+    let file = file?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most as u64) as usize + 1);
+    file.take(most as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > most {
+        let message = format!("it is over the limit of {} MiB", most >> 20);
+        return Err(io::Error::new(ErrorKind::FileTooLarge, message));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|byte| *byte == b'\n').count();
+        let message = format!("line {line} is not UTF-8; save the file as UTF-8");
+        io::Error::new(ErrorKind::InvalidData, message)
+    })
 }

@@ -31,20 +31,25 @@ impl<'t> Graph<'t> {
         self.order().into_iter().map(|node| self.names[node])
     }
 
-    /// The names that are reached again from themselves, by Kosaraju's algorithm.
+    /// The names that are reached again from themselves.
     pub fn cyclic(&self) -> BTreeSet<String> {
+        self.cycles().into_iter().flatten().map(String::from).collect()
+    }
+
+    /// Each set of names that reach one another, by Kosaraju's algorithm.
+    pub fn cycles(&self) -> Vec<Vec<&'t str>> {
         let mut reversed = vec![Vec::new(); self.names.len()];
         for (from, edges) in self.edges.iter().enumerate() {
             edges.iter().for_each(|to| reversed[*to].push(from));
         }
-        let (mut seen, mut cyclic) = (vec![false; self.names.len()], BTreeSet::new());
+        let (mut seen, mut cycles) = (vec![false; self.names.len()], Vec::new());
         for start in self.order().into_iter().rev() {
             let component = finished(&reversed, start, &mut seen);
-            if component.len() > 1 || self.edges[start].contains(&start) {
-                cyclic.extend(component.into_iter().map(|node| self.names[node].to_owned()));
+            if component.len() > 1 || (component == [start] && self.edges[start].contains(&start)) {
+                cycles.push(component.into_iter().map(|node| self.names[node]).collect());
             }
         }
-        cyclic
+        cycles
     }
 
     fn order(&self) -> Vec<usize> {

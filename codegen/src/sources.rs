@@ -38,13 +38,9 @@ impl Sources {
         let mut root = self.parse(path.into(), text, diagnostics)?;
         let read = Reader { diagnostics };
         let folder = &path[..path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
-        let names = root.get("include").map(|node| read.texts(node)).unwrap_or_default();
-        if let Some(name) = names.get(MAX_INCLUDED) {
-            let message = format!("a catalog includes at most {MAX_INCLUDED} files");
-            return diagnostics.refuse(name.span, message, "put several products in one file");
-        }
+        let names = root.get("include").map(|node| read.texts_up_to(node, MAX_INCLUDED));
         let mut is_whole = true;
-        for name in names {
+        for name in names.unwrap_or_default() {
             let text = named(&name, files, diagnostics);
             match text
                 .and_then(|text| self.parse(format!("{folder}{}", name.value), &text, diagnostics))

@@ -199,6 +199,11 @@ pub struct NamedTypes {
 }
 
 impl NamedTypes {
+    /// Puts a stand-in in the place of a type that has been reported.
+    pub fn invalidate(&mut self, name: &str) {
+        self.by_name.entry(name.into()).and_modify(|ty| *ty = Type::new(Kind::Invalid, ty.span));
+    }
+
     /// `ty`, then the type that it names, and so on.
     pub fn follow<'t>(&'t self, ty: &'t Type) -> impl Iterator<Item = &'t Type> {
         std::iter::successors(Some(ty), |ty| ty.name().map(|name| &self.by_name[name]))
@@ -217,18 +222,5 @@ impl NamedTypes {
     /// The description of `ty`, or else of the type that it names.
     pub fn description<'t>(&'t self, ty: &'t Type) -> Option<&'t str> {
         self.follow(ty).find_map(|ty| ty.description.as_deref())
-    }
-
-    /// Whether the type `name` is reached again from itself by taking `step` repeatedly.
-    pub fn reaches_itself(&self, name: &str, step: impl Fn(&Type) -> Vec<&Type>) -> bool {
-        let (mut pending, mut seen) = (vec![&self.by_name[name]], BTreeSet::new());
-        while let Some(ty) = pending.pop() {
-            match &ty.kind {
-                Kind::Named(found) if found == name => return true,
-                Kind::Named(found) if seen.insert(found) => pending.push(&self.by_name[found]),
-                _ => pending.extend(step(ty)),
-            }
-        }
-        false
     }
 }

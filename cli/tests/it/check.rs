@@ -39,16 +39,16 @@ fn a_warning_is_shown_and_the_status_stays_0() {
 #[test]
 fn a_file_that_cannot_be_a_catalog_is_refused_with_its_cause() {
     let cases = [
-        (
-            b"catalog: 1\n# Caf\xe9\n".to_vec(),
-            "line 2 of catalog.yaml is not UTF-8; save the file as UTF-8",
-        ),
-        (vec![b'#'; (16 << 20) + 1], "catalog.yaml is over the limit of 16 MiB"),
+        (b"catalog: 1\n# Caf\xe9\n".to_vec(), "line 2 is not UTF-8; save the file as UTF-8"),
+        (vec![b'#'; (16 << 20) + 1], "it is over the limit of 16 MiB"),
     ];
     for (bytes, cause) in cases {
         let project = Project::new();
         project.write("catalog.yaml", bytes);
-        assert_eq!(project.toolcast("check").failure(1), format!("error: {cause}\n"));
+        assert_eq!(
+            project.toolcast("check").failure(1),
+            format!("error: cannot read catalog.yaml: {cause}\n")
+        );
     }
 }
 
@@ -82,7 +82,7 @@ fn what_clients_refuse_is_a_warning_that_ci_can_deny() {
 fn json_has_each_finding_with_its_file_line_and_column() {
     let project = Project::empty();
     let unknown = "unknown key `nmae`; did you mean `name`?";
-    let unreadable = "line 1 of catalog.yaml is not UTF-8; save the file as UTF-8";
+    let unreadable = "cannot read catalog.yaml: line 1 is not UTF-8; save the file as UTF-8";
     let cases: [(&[u8], _, _); 2] = [
         (
             "catalog: 1\nproducts:\nserver: { title: Café, nmae: a }".as_bytes(),

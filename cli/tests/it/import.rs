@@ -183,6 +183,18 @@ fn it_never_overwrites_unasked() {
 }
 
 #[test]
+fn a_hyphen_prints_the_catalog_and_nothing_else() {
+    let project = Project::empty();
+    project.write("api.yaml", "{ openapi: 3.1.0, paths: { /a: { get: {} } } }");
+    let printed = project.toolcast("import api.yaml -o -");
+    assert!(printed.stderr.starts_with("Wrote standard output: 1 tool\n"), "{printed:?}");
+    assert_eq!(project.files().len(), 1);
+    project.toolcast("import api.yaml").success();
+    assert_eq!(printed.success(), project.read("catalog.yaml"));
+    assert!(project.toolcast("import api.yaml -o - --update").failure(2).contains("--update"));
+}
+
+#[test]
 fn it_follows_local_files_and_sums_up_what_it_left_out() {
     let project =
         project("openapi: 3.0.0\npaths:\n  /a: { $ref: paths/a.yaml }\n  /b: { $ref: paths }");

@@ -6,6 +6,8 @@ mod diff;
 mod import;
 mod init;
 mod monitoring;
+#[cfg(unix)]
+mod limits;
 mod new_tool;
 mod project;
 mod serve;

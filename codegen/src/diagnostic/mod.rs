@@ -1,15 +1,12 @@
 //! Errors and warnings that point into a catalog.
 
 pub mod clients;
+mod collector;
 mod finding;
 mod report;
 mod suggest;
 
-use std::{
-    cell::RefCell,
-    collections::{HashMap, HashSet},
-};
-
+pub use collector::{Diagnostics, Names};
 pub use finding::{Finding, Severity};
 pub use report::{Report, printable};
 pub use suggest::{choices, nearest};
@@ -80,18 +77,8 @@ impl Diagnostic {
         Self { span, is_error: true, message, help: None, related: None, once: false }
     }
 
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+    pub fn warning(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         Self { is_error: false, ..Self::error(span, message) }
-    }
-
-    /// A name that is not among `known`: suggests the nearest, or lists them.
-    pub fn unknown(name: &Located<String>, what: &str, known: &[impl AsRef<str>]) -> Self {
-        let unknown = Self::error(name.span, format!("unknown {what} `{}`", name.value));
-        match nearest(&name.value, known) {
-            Some(near) => unknown.suggest(near),
-            None if known.is_empty() => unknown.help(format!("declare the {what} first")),
-            None => unknown.help(format!("expected {}", choices(known))),
-        }
     }
 
     pub fn suggest(self, name: &str) -> Self {
@@ -109,90 +96,5 @@ impl Diagnostic {
     /// Shown at its first place only, since one change mends every place with the same words.
     pub fn once(self) -> Self {
         Self { once: true, ..self }
-    }
-}
-
-/// Collects findings while the catalog is read.
-#[derive(Debug, Default)]
-pub struct Diagnostics {
-    findings: RefCell<Vec<Diagnostic>>,
-    /// A name that clashes on the wire usually clashes in Rust too, and one report is enough.
-    clashes: RefCell<HashSet<Span>>,
-}
-
-impl Diagnostics {
-    pub fn push(&self, diagnostic: Diagnostic) {
-        self.findings.borrow_mut().push(diagnostic);
-    }
-
-    /// Takes over the findings about a file whose text starts at `start`.
-    pub fn adopt(&self, other: Self, start: usize) {
-        for mut finding in other.findings.into_inner() {
-            // A finding with no place is about the first file, unless it is given one.
-            finding.span =
-                finding.span.or((start > 0).then(Span::default)).map(|span| span.shifted(start));
-            finding.related = finding.related.map(|(span, label)| (span.shifted(start), label));
-            self.push(finding);
-        }
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.findings.borrow().iter().any(|finding| finding.is_error)
-    }
-
-    /// Reports an error with its fix.
-    pub fn error(&self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.push(Diagnostic::error(span, message).help(help));
-    }
-
-    /// The same, for a reader that ends with it.
-    pub fn refuse<T>(
-        &self,
-        span: Span,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Option<T> {
-        self.error(span, message, help);
-        None
-    }
-
-    /// The findings in source order. One under an anchor is reported once, however often it is used.
-    pub fn into_report(self, sources: crate::sources::Sources) -> Report {
-        let mut findings = self.findings.into_inner();
-        findings.sort();
-        findings.dedup();
-        let mut shown = HashSet::new();
-        findings.retain(|it| !it.once || shown.insert((it.message.clone(), it.help.clone())));
-        Report::new(sources, findings)
-    }
-}
-
-/// Names that must differ, each with the place that first took it.
-#[derive(Debug, Default)]
-pub struct Names(HashMap<String, Span>);
-
-impl Names {
-    /// Takes `name` if it is free. If not, reports that with the message and help from `clash`.
-    pub fn claim(
-        &mut self,
-        name: &str,
-        span: Span,
-        diagnostics: &Diagnostics,
-        clash: impl FnOnce() -> (String, &'static str),
-    ) -> bool {
-        let Some(&other) = self.0.get(name) else {
-            self.0.insert(name.into(), span);
-            return true;
-        };
-        let (first, second) = (span.min(other), span.max(other));
-        if diagnostics.clashes.borrow_mut().insert(second) {
-            let (message, help) = clash();
-            let mut diagnostic = Diagnostic::error(second, message).help(help);
-            if first != second && first != Span::default() {
-                diagnostic = diagnostic.related(first, "first used here");
-            }
-            diagnostics.push(diagnostic);
-        }
-        false
     }
 }

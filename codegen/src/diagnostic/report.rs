@@ -2,13 +2,15 @@
 
 use std::{fmt, ops::Range};
 
-use annotate_snippets::{Annotation, AnnotationKind, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Finding, Severity, Span};
 use crate::sources::Sources;
 
 /// Two places share a snippet if they are at most this many lines apart.
 const NEARBY_LINES: usize = 100;
+/// Longer lines, as in JSON that a program wrote, are named but not shown.
+const MAX_SNIPPET: usize = 16 << 10;
 /// A message that quotes a very long value is cut to this many characters.
 const MAX_MESSAGE: usize = 600;
 
@@ -87,7 +89,7 @@ impl<'r> Lines<'r> {
         (line - self.line_of(Span::default().shifted(file_start)) + 1, before.chars().count() + 1)
     }
 
-    fn snippets(&self, finding: &'r Diagnostic) -> Vec<Snippet<'r, Annotation<'r>>> {
+    fn snippets(&self, finding: &'r Diagnostic) -> Vec<Element<'r>> {
         let Some(span) = finding.span else { return Vec::new() };
         let primary = (span, None);
         let Some((other, label)) = &finding.related else { return vec![self.snippet(&[primary])] };
@@ -103,21 +105,27 @@ impl<'r> Lines<'r> {
     }
 
     /// The lines from the first place to the last. A place with no label is the primary one.
-    fn snippet(&self, places: &[(Span, Option<&'r str>)]) -> Snippet<'r, Annotation<'r>> {
+    fn snippet(&self, places: &[(Span, Option<&'r str>)]) -> Element<'r> {
         let (source, (path, file_start)) =
             (&self.report.sources.text, self.report.sources.file_of(places[0].0.start));
         let lines = || places.iter().map(|(span, _)| self.line_of(*span));
         let (first, last) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
-        let (start, end) = (self.starts[first], self.starts.get(last + 1).copied());
+        let (start, end) =
+            (self.starts[first], self.starts.get(last + 1).map_or(source.len(), |end| *end));
+        if end - start > MAX_SNIPPET {
+            let (line, column) = self.position(places[0].0);
+            return Origin::path(path).line(line).char_column(column).into();
+        }
         let annotations = places.iter().map(|(span, label)| {
             let kind = label.map_or(AnnotationKind::Primary, |_| AnnotationKind::Context);
             let underlined = self.first_line(*span);
             kind.span(underlined.start - start..underlined.end - start).label(*label)
         });
-        Snippet::source(&source[start..end.unwrap_or(source.len())])
+        Snippet::source(&source[start..end])
             .path(path)
             .line_start(first - self.line_of(Span::default().shifted(file_start)) + 1)
             .annotations(annotations)
+            .into()
     }
 
     fn line_of(&self, span: Span) -> usize {

@@ -29,8 +29,15 @@ const HABITS: &[(&str, &str)] = &[
     ("delete", "destroy"),
 ];
 
+/// Comparing two names takes the product of their lengths.
+const MAX_NAME: usize = 64;
+const MAX_COMPARED: usize = 2000;
+
 /// The known name that `name` is most likely a slip for.
 pub fn nearest<'k>(name: &str, known: &'k [impl AsRef<str>]) -> Option<&'k str> {
+    if name.len() > MAX_NAME {
+        return None;
+    }
     let (lower, known) = (name.to_lowercase(), known.iter().map(AsRef::as_ref));
     let habit = HABITS.iter().find(|(word, _)| *word == lower);
     let allowed = (name.chars().count() / 3).max(1);
@@ -38,6 +45,7 @@ pub fn nearest<'k>(name: &str, known: &'k [impl AsRef<str>]) -> Option<&'k str> 
     by_habit.or_else(|| {
         known
             .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed * 4)
+            .take(MAX_COMPARED)
             .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
             .filter(|(distance, _)| *distance <= allowed)
             .min_by_key(|(distance, candidate)| (*distance, strsim::osa_distance(name, candidate)))

@@ -1,20 +1,26 @@
 //! From a description's schemas to the catalog's types.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use jsonschema::Validator;
 
 use super::{
-    names,
+    names, too_large,
     types::{JSON, Kind, Named, Type},
 };
-use crate::openapi::{Api, ChoiceKind, JsonType, Others, Place, Schema, SchemaId, Shape};
+use crate::openapi::{
+    Api, ChoiceKind, Error, Flaws, JsonType, Others, Place, Schema, SchemaId, Shape,
+};
 
 /// The most levels of a type that are written in one place.
 const MAX_DEPTH: usize = 24;
 /// Merging copies a parent's fields, so a small description could otherwise fill the memory.
 const MAX_TYPES_IN_ONE: usize = 20_000;
-const MAX_TYPES: usize = 2_000_000;
+/// More than a catalog could hold.
+const MAX_TYPES: usize = 1_000_000;
+const MAX_NAMED: usize = 20_000;
+/// This much description counts as one type.
+const BYTES_A_TYPE: usize = 128;
 
 /// Which way a value travels.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,7 +34,7 @@ pub struct Converter<'a> {
     pub api: &'a Api,
     pub direction: Direction,
     pub named: Vec<Named>,
-    pub warnings: BTreeSet<(Place, String)>,
+    pub flaws: Flaws,
     /// Each pattern, compiled if the engine can run it.
     pub patterns: HashMap<&'a str, Option<Validator>>,
     positions: HashMap<(Vec<SchemaId>, Direction), usize>,
@@ -42,13 +48,13 @@ pub struct Converter<'a> {
 
 impl<'a> Converter<'a> {
     pub fn new(api: &'a Api) -> Self {
-        let (named, warnings, patterns, positions, undefined, open) = Default::default();
+        let (named, flaws, patterns, positions, undefined, open) = Default::default();
         let direction = Direction::Request;
         Self {
             api,
             direction,
             named,
-            warnings,
+            flaws,
             patterns,
             positions,
             undefined,
@@ -58,14 +64,22 @@ impl<'a> Converter<'a> {
         }
     }
 
-    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
-        self.warnings.insert((place, message.into()));
+    pub fn warn(&mut self, place: Place, message: impl AsRef<str>) {
+        self.flaws.add(place, message.as_ref());
     }
 
     /// Starts on an input, an output or a named type.
     pub fn start(&mut self, direction: Direction) {
         self.direction = direction;
-        self.allowance = (self.spent + MAX_TYPES_IN_ONE).min(MAX_TYPES);
+        self.allowance = self.spent + MAX_TYPES_IN_ONE;
+    }
+
+    /// Fails once there is too much for any catalog.
+    pub fn check_total(&self) -> Result<(), Error> {
+        if self.spent <= MAX_TYPES && self.named.len() <= MAX_NAMED {
+            return Ok(());
+        }
+        Err(too_large(&format!("have over {MAX_TYPES} types, or over {MAX_NAMED} with names")))
     }
 
     /// Counts one step of work on `schemas`. Returns whether there was room for it.
@@ -83,11 +97,13 @@ impl<'a> Converter<'a> {
     }
 
     /// Defines every named type that has been mentioned.
-    pub fn define_named(&mut self) {
+    pub fn define_named(&mut self) -> Result<(), Error> {
         while let Some((position, schemas, direction)) = self.undefined.pop() {
             self.start(direction);
             self.named[position].ty = Type { nullable: false, ..self.in_place(&schemas) };
+            self.check_total()?;
         }
+        Ok(())
     }
 
     /// The type of a value that must fit all of `schemas`.
@@ -100,9 +116,11 @@ impl<'a> Converter<'a> {
         }
         let shape = self.api.shape(schemas);
         let inherited = self.api.shape(&core).description();
+        let description = shape.description().filter(|it| Some(*it) != inherited);
+        self.spent += 1 + description.map_or(0, str::len) / BYTES_A_TYPE;
         Type {
             kind: Kind::Named(self.position(core)),
-            description: shape.description().filter(|it| Some(*it) != inherited).map(String::from),
+            description: description.filter(|_| self.spent <= MAX_TYPES).map(String::from),
             nullable: self.is_nullable(&shape),
         }
     }
@@ -164,7 +182,8 @@ impl<'a> Converter<'a> {
         if !self.spend(schemas) {
             return JSON.into();
         }
-        self.spent += shape.description().map_or(0, str::len) / 256 + shape.values().len() / 8;
+        self.spent +=
+            shape.description().map_or(0, str::len) / BYTES_A_TYPE + shape.values().len() / 8;
         self.open.push(schemas.into());
         let mut ty = self.merged(schemas, &shape);
         self.open.pop();

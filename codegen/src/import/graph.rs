@@ -76,11 +76,12 @@ impl<'a> Graph<'a> {
 
     /// These named types and all that they refer to, nearest first.
     pub fn reach(&self, start: impl Iterator<Item = usize>) -> Vec<usize> {
-        let mut seen = HashSet::new();
-        let mut found = Vec::from_iter(start.filter(|position| seen.insert(*position)));
+        let mut seen = vec![false; self.named.len()];
+        let mut is_new = |position: &usize| !std::mem::replace(&mut seen[*position], true);
+        let mut found = Vec::from_iter(start.filter(&mut is_new));
         for next in 0..MAX_REACH {
             let Some(&position) = found.get(next) else { break };
-            found.extend(self.edges[position].iter().filter(|other| seen.insert(**other)));
+            found.extend(self.edges[position].iter().copied().filter(&mut is_new));
         }
         found
     }

@@ -31,6 +31,8 @@ mod update;
 mod upstream;
 mod yaml;
 
+use std::collections::HashSet;
+
 pub use self::{filter::Filter, update::update};
 use self::{plan::Plan, record::Record};
 use crate::{
@@ -87,7 +89,7 @@ pub fn import(api: &Api, options: &Options) -> Result<Outcome, Error> {
         None => names::server(api.title.as_deref().unwrap_or_default()),
     };
     let operations = Vec::from_iter(api.operations.iter().filter(|it| options.filter.chooses(it)));
-    let plan = Plan::new(api, &operations, &name, options.output_schemas);
+    let plan = Plan::new(api, &operations, &name, options.output_schemas)?;
     if plan.products.is_empty() {
         let causes = String::from_iter(plan.warnings.iter().map(|warning| format!("\n{warning}")));
         return Err(Error(format!("no operation can become a tool{causes}")));
@@ -97,20 +99,16 @@ pub fn import(api: &Api, options: &Options) -> Result<Outcome, Error> {
         Record { name, output_schemas: options.output_schemas, filters, ..Record::default() };
     let catalog = catalog::write(api, &plan, &mut record);
     if catalog.len() > MAX_CATALOG_BYTES {
-        return Err(Error(format!(
-            "the catalog would be over the limit of {} MiB; choose fewer operations with --tag or --path",
-            MAX_CATALOG_BYTES >> 20
-        )));
+        return Err(too_large(&format!("be over the limit of {} MiB", MAX_CATALOG_BYTES >> 20)));
     }
     Ok(Outcome { catalog, ..Outcome::new(api, &plan) })
 }
 
 impl Outcome {
     fn new(api: &Api, plan: &Plan) -> Self {
-        let mut advice = Vec::new();
-        for line in plan.upstreams.iter().flat_map(|upstream| &upstream.advice) {
-            advice.extend((!advice.contains(line)).then(|| line.clone()));
-        }
+        let mut seen = HashSet::new();
+        let advice = plan.upstreams.iter().flat_map(|upstream| &upstream.advice);
+        let advice = advice.filter(|line| seen.insert(*line)).cloned().collect();
         Self {
             imported: plan.products.iter().map(|product| product.tools.len()).sum(),
             skipped: api.skipped + plan.skipped,
@@ -119,6 +117,10 @@ impl Outcome {
             ..Self::default()
         }
     }
+}
+
+fn too_large(how: &str) -> Error {
+    Error(format!("the catalog would {how}; choose fewer operations with --tag or --path"))
 }
 
 fn checked(name: &str) -> Result<String, Error> {

@@ -6,7 +6,10 @@ use super::{
     convert::{Converter, Direction, any_of},
     types::{Field, JSON, Kind, Object, Type},
 };
-use crate::openapi::{Choice, ChoiceKind, JsonType, Others, SchemaId};
+use crate::{
+    lower::MAX_LISTED,
+    openapi::{Choice, ChoiceKind, JsonType, Others, SchemaId},
+};
 
 /// How many levels of choices within choices are brought together.
 const MAX_NESTING: usize = 4;
@@ -198,7 +201,7 @@ impl Members<'_> {
         let Some((sets, is_exclusive)) = &self.sets else { return (Vec::new(), None) };
         let field = |name: &&str| fields.iter().find(|field| field.name == *name);
         let can_be_grouped = |name| field(name).is_some_and(|it| !it.ty.nullable && !it.required);
-        if *is_exclusive && sets.iter().flatten().all(can_be_grouped) {
+        if *is_exclusive && sets.len() <= MAX_LISTED && sets.iter().flatten().all(can_be_grouped) {
             return (sets.iter().flatten().map(|name| name.to_string()).collect(), None);
         }
         let mut phrases = Vec::new();

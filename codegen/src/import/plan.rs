@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     ident::PORTABLE_LENGTH,
-    openapi::{Api, Operation, Warning},
+    openapi::{Api, Error, Operation, Warning},
 };
 
 /// The most types that all tools may have together once written out, which keeps a catalog within
@@ -42,7 +42,12 @@ pub struct Product<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(api: &'a Api, operations: &[&'a Operation], name: &str, with_outputs: bool) -> Self {
+    pub fn new(
+        api: &'a Api,
+        operations: &[&'a Operation],
+        name: &str,
+        with_outputs: bool,
+    ) -> Result<Self, Error> {
         let (mut cx, mut upstreams) = (Converter::new(api), Upstreams::new(api, name));
         let mut tools = Vec::new();
         for operation in operations {
@@ -52,8 +57,9 @@ impl<'a> Plan<'a> {
                     cx.warn(operation.place, format!("{} is left out: {why}", operation.route()))
                 }
             }
+            cx.check_total()?;
         }
-        cx.define_named();
+        cx.define_named()?;
         let mut named = std::mem::take(&mut cx.named);
         graph::cut_endless_cycles(&mut named);
         settle_defaults(&mut cx, &mut named, tools.iter_mut().map(|(tool, _)| tool));
@@ -103,10 +109,8 @@ impl<'a> Plan<'a> {
             }
             products[position].tools.push((tool, print));
         }
-        let located = cx.warnings.into_iter().map(|(place, message)| api.warning(place, message));
-        let mut warnings = Vec::from_iter(located.chain(api.warnings.iter().cloned()));
-        warnings.sort();
-        Self { products, named, fingerprints, upstreams: upstreams.all, warnings, skipped }
+        let warnings = api.warnings_with(&cx.flaws);
+        Ok(Self { products, named, fingerprints, upstreams: upstreams.all, warnings, skipped })
     }
 
     /// Each upstream's anchor, with a fingerprint of its address and credentials.

@@ -48,7 +48,7 @@ pub fn update(api: &Api, options: &Options, path: &str, text: &str) -> Result<Ou
         .operations
         .iter()
         .filter(|it| record.operations.contains_key(&it.route()) || is_wanted(it));
-    let plan = Plan::new(api, &Vec::from_iter(operations), &record.name, record.output_schemas);
+    let plan = Plan::new(api, &Vec::from_iter(operations), &record.name, record.output_schemas)?;
 
     let mut outcome = Outcome::new(api, &plan);
     let recorded: HashSet<String> = record.operations.keys().map(|route| outline(route)).collect();

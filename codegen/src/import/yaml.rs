@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 const WIDTH: usize = 100;
+/// YAML looks no more than 1,024 characters ahead for the colon, so a longer key needs a `?`.
+const MAX_PLAIN_KEY: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub enum Yaml {
@@ -57,9 +59,15 @@ impl Yaml {
 
     /// Appends `key: value` and a line end, with the key at `indent`.
     pub fn write_entry(&self, key: &str, indent: usize, out: &mut String) {
-        let start = out.len();
+        let mut start = out.len();
         pad(out, indent);
         write_text(key, false, out);
+        if out.len() - start > MAX_PLAIN_KEY {
+            out.insert_str(start + indent, "? ");
+            out.push('\n');
+            start = out.len();
+            pad(out, indent);
+        }
         out.push(':');
         self.write_value(start, indent + 2, out);
     }

@@ -7,6 +7,8 @@ use crate::{
     yaml::{Entry, Node},
 };
 
+const MAX_GROUPS: usize = 16;
+
 /// A type at a place where a mapping lists fields, and anything else is a short form.
 pub fn or_short_form(cx: &Context, node: &Node, beside: Option<&Keys>) -> Type {
     match node.as_map() {
@@ -76,6 +78,10 @@ fn add_groups(cx: &Context, keys: &Keys, object: &mut Object) {
             None => vec![(None, node)],
         };
         for (name, list) in lists {
+            if object.groups.len() == MAX_GROUPS {
+                let message = format!("an object has at most {MAX_GROUPS} groups");
+                return cx.read.error(list.span, message, "move some fields to an inner object");
+            }
             let members = cx.read.texts(list);
             if members.len() < 2 {
                 let help = format!("write `{key}: [a, b]`, or remove it");

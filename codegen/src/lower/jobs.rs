@@ -4,7 +4,7 @@ use serde_json::Value;
 use toolcast_manifest::{Duration, Effect, Handler, JobStates, Jobs, TaskSupport, Tool};
 
 use crate::{
-    diagnostic::{Diagnostic, Located, Span, choices},
+    diagnostic::{Located, Span, choices},
     lower::{Context, product::Owner, read::Keys},
 };
 
@@ -126,7 +126,7 @@ fn essential<'s>(
 /// The schema at a path that the catalog names. Reports a step that the job does not have.
 fn member<'s>(cx: &Context, job: Option<&'s Value>, path: &Located<String>) -> Option<&'s Value> {
     find(job?, &path.value).unwrap_or_else(|(step, fields)| {
-        cx.read.push(Diagnostic::unknown(&path.part(step), "field of the job", &fields));
+        cx.read.unknown(&path.part(step), "field of the job", &fields);
         None
     })
 }

@@ -31,7 +31,7 @@ use std::{
 use toolcast_manifest::{Manifest, PublicUrl};
 
 pub use binding::colon_variable;
-pub use read::Reader;
+pub use read::{MAX_LISTED, Reader};
 
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, Names},

@@ -1,5 +1,7 @@
 //! The `types` section.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::{
@@ -14,6 +16,8 @@ use crate::{
     types::{Field, Kind, NamedTypes, Type},
     yaml::{self, Entry, Node},
 };
+
+const MAX_CHAIN: usize = 128;
 
 pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
     let mut named = NamedTypes::default();
@@ -31,17 +35,9 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
         named.by_name.insert(key.value.clone(), Type { span: key.span, ..ty });
     }
     for step in [outside_objects, always_present, same_value] {
-        let endless = Graph::new(&named.by_name, step).cyclic();
-        for Entry { key, .. } in entries.iter().filter(|it| endless.contains(&it.key.value)) {
-            // Each one that is reported breaks its cycle, which leaves the others in it sound.
-            let name = &key.value;
-            if named.reaches_itself(name, step) {
-                let help = "it must come back through an object, in a field that is optional, a list or a map";
-                cx.read.error(key.span, format!("`{name}` contains itself without end"), help);
-                named.by_name.insert(name.clone(), Type::new(Kind::Invalid, key.span));
-            }
-        }
+        refuse_cycles(cx, &mut named, step);
     }
+    refuse_long_ways(cx, &mut named);
     named.recursive = Graph::new(&named.by_name, Type::children).cyclic();
     named.sizes = schema::sizes(&named);
     for ty in named.recursive.iter().flat_map(|name| named.by_name[name].walk()) {
@@ -50,6 +46,48 @@ pub fn read(cx: &Context, entries: &[Entry]) -> NamedTypes {
         }
     }
     named
+}
+
+/// Reports the first type of each cycle along `step`.
+fn refuse_cycles(cx: &Context, named: &mut NamedTypes, step: fn(&Type) -> Vec<&Type>) {
+    let mut endless = Vec::new();
+    for cycle in Graph::new(&named.by_name, step).cycles() {
+        if let Some((span, name)) = cycle.iter().map(|name| (named.by_name[*name].span, name)).min()
+        {
+            let help =
+                "it must come back through an object, in a field that is optional, a list or a map";
+            cx.read.error(span, format!("`{name}` contains itself without end"), help);
+        }
+        endless.extend(cycle.into_iter().map(String::from));
+    }
+    endless.iter().for_each(|name| named.invalidate(name));
+}
+
+/// A validator tries every way through names and `any_of` on one value, shared or not.
+fn refuse_long_ways(cx: &Context, named: &mut NamedTypes) {
+    let graph = Graph::new(&named.by_name, same_value);
+    let mut known = HashMap::new();
+    for name in Vec::from_iter(graph.leaves_first().map(String::from)) {
+        let ty = &named.by_name[&name];
+        let (mut count, mut depth) = ways(ty, &known);
+        if count > schema::MAX_TYPES || depth > MAX_CHAIN {
+            let message = format!(
+                "`{name}` stands for over {} types, or for one over {MAX_CHAIN} steps away",
+                schema::MAX_TYPES
+            );
+            cx.read.error(ty.span, message, "list each alternative once, in one `any_of`");
+            named.invalidate(&name);
+            (count, depth) = (1, 0);
+        }
+        known.insert(name, (count, depth));
+    }
+}
+
+/// How many types one value of `ty` may be checked against, and the most steps to one of them.
+fn ways(ty: &Type, known: &HashMap<String, (usize, usize)>) -> (usize, usize) {
+    let inner = same_value(ty).into_iter().map(|branch| ways(branch, known));
+    let all = inner.chain(ty.name().map(|name| known[name]));
+    all.reduce(|a, b| (a.0 + b.0, a.1.max(b.1))).map_or((1, 0), |(count, depth)| (count, depth + 1))
 }
 
 /// Tells `{ type: string, max: 9 }` from an object whose fields are called `type` and `max`.

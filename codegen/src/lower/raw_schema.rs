@@ -11,6 +11,8 @@ use crate::{
 };
 
 pub const COMBINATORS: [&str; 3] = ["oneOf", "anyOf", "allOf"];
+/// A validator takes a stack frame for each link in a chain of them.
+const MAX_REFERENCES: usize = 500;
 const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
 /// The formats of JSON Schema and of OpenAPI, between spaces.
 const FORMATS: &str = "date-time date time duration email idn-email hostname idn-hostname ipv4 \
@@ -20,6 +22,10 @@ const FORMATS: &str = "date-time date time duration email idn-email hostname idn
 pub fn read(cx: &Context, node: &Node) -> Option<Kind> {
     node.as_map().or_else(|| cx.read.expected(node, "a JSON Schema"))?;
     let schema = node.to_json();
+    if references(&schema) > MAX_REFERENCES {
+        let message = format!("a raw schema has at most {MAX_REFERENCES} references");
+        return cx.read.refuse(node.span, message, "declare its parts under `types`");
+    }
     if let Err(error) = schema::validator(&schema) {
         let span = span_at(node, error.instance_path().as_str());
         let help = "write JSON Schema 2020-12, with local references only";
@@ -27,6 +33,17 @@ pub fn read(cx: &Context, node: &Node) -> Option<Kind> {
     }
     warn(cx, node);
     Some(Kind::Raw(schema))
+}
+
+fn references(schema: &Value) -> usize {
+    match schema {
+        Value::Object(members) => {
+            let own = ["$ref", "$dynamicRef"].iter().filter(|key| members.contains_key(**key));
+            own.count() + members.values().map(references).sum::<usize>()
+        }
+        Value::Array(items) => items.iter().map(references).sum(),
+        _ => 0,
+    }
 }
 
 /// Whether `node` is JSON Schema where the type language is expected. Reports it if so.

@@ -9,6 +9,9 @@ use crate::{
     yaml::{Entry, Kind, Node},
 };
 
+/// The most names in one list, such as `aliases`, `scope` or `exactly_one`.
+pub const MAX_LISTED: usize = 64;
+
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub diagnostics: &'a Diagnostics,
@@ -50,7 +53,7 @@ impl<'a> Reader<'a> {
             }
             previous = Some(entry);
             if !allowed.contains(&key.value.as_str()) && !ignored(&key.value) {
-                self.push(Diagnostic::unknown(key, "key", allowed));
+                self.unknown(key, "key", allowed);
                 keys.misspelt
                     .extend(nearest(&key.value, allowed).map(|meant| (meant.into(), value)));
             }
@@ -88,10 +91,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// One text or a list of them.
+    /// One text or a list of them. Each tool may get a copy of the list, or be looked for in it.
     pub fn texts(self, node: &Node) -> Vec<Located<String>> {
+        self.texts_up_to(node, MAX_LISTED)
+    }
+
+    pub fn texts_up_to(self, node: &Node, most: usize) -> Vec<Located<String>> {
         match &node.kind {
-            Kind::List(items) => items.iter().filter_map(|item| self.text(item)).collect(),
+            Kind::List(items) => {
+                if let Some(extra) = items.get(most) {
+                    self.error(extra.span, format!("this list holds at most {most}"), "shorten it");
+                }
+                items.iter().take(most).filter_map(|item| self.text(item)).collect()
+            }
             _ => Vec::from_iter(self.text(node)),
         }
     }
@@ -121,7 +133,7 @@ impl<'a> Reader<'a> {
     pub fn known(self, name: &Located<String>, what: &str, known: &[impl AsRef<str>]) -> bool {
         let found = known.iter().any(|candidate| candidate.as_ref() == name.value);
         if !found {
-            self.push(Diagnostic::unknown(name, what, known));
+            self.unknown(name, what, known);
         }
         found
     }

@@ -1,8 +1,12 @@
 //! The `site` section: what a catalog adds to its documents, or replaces in them.
 
+use std::cell::Cell;
+
 use toolcast_manifest::Manifest;
 
 use crate::{
+    MAX_CATALOG_BYTES,
+    diagnostic::Located,
     lower::read::Reader,
     site::{self, Custom},
     sources::{self, Read},
@@ -11,7 +15,17 @@ use crate::{
 
 pub fn read(read: Reader, node: &Node, files: Read, manifest: &Manifest) -> Custom {
     let keys = read.keys(node, &["sections", "style", "templates"]);
-    let file = |name| sources::named(&name, files, &read);
+    let bytes = Cell::new(0);
+    let file = |name: Located<String>| {
+        let text =
+            (bytes.get() <= MAX_CATALOG_BYTES).then(|| sources::named(&name, files, &read))??;
+        bytes.update(|bytes| bytes + text.len());
+        if bytes.get() > MAX_CATALOG_BYTES {
+            let message = format!("the site's files are over {} MiB", MAX_CATALOG_BYTES >> 20);
+            return read.refuse(name.span, message, "link to what is large");
+        }
+        Some(text)
+    };
     let replaceable = site::template_names();
     let templates = keys
         .entries("templates")

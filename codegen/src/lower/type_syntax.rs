@@ -1,9 +1,11 @@
 //! The short and long forms of a type.
 
+use std::collections::HashMap;
+
 use toolcast_manifest::Duration;
 
 use crate::{
-    diagnostic::{Diagnostic, Located, Names, choices, nearest},
+    diagnostic::{Located, Names, choices, nearest},
     lower::{Context, bounds, fields, file_type, raw_schema, read::Keys},
     types::{Choice, Count, Kind, Object, TextFormat, Type},
     yaml::{self, Entry, Node},
@@ -115,25 +117,22 @@ fn by_name(cx: &Context, name: &str, node: &Node) -> Option<Kind> {
         "file" => file_type::kind(node.span),
         _ if cx.type_names.contains(name) => Kind::Named(name.into()),
         _ => {
-            cx.read.push(unknown(cx, &Located { value: name.into(), span: node.span }));
+            report_unknown(cx, &Located { value: name.into(), span: node.span });
             return None;
         }
     })
 }
 
-fn unknown(cx: &Context, name: &Located<String>) -> Diagnostic {
+fn report_unknown(cx: &Context, name: &Located<String>) {
     let help = match name.value.as_str() {
         "object" | "map" => "write `{ fields: { name: string } }` or `{ map: string }`",
         "array" | "list" => "write `[string]`, or `{ list: string, max: 10 }`",
         text if text.ends_with("[]") => "a list is written `[string]`",
         text if text.ends_with('?') => "the `?` goes after the field's name",
         text if text.contains(' ') => "a description goes beside a `type`, or beside `fields`",
-        _ => {
-            let known = Vec::from_iter(BUILT_IN.iter().chain(&cx.type_names));
-            return Diagnostic::unknown(name, "type", &known);
-        }
+        _ => return cx.read.unknown(name, "type", BUILT_IN.iter().chain(&cx.type_names)),
     };
-    Diagnostic::error(name.span, format!("unknown type `{}`", name.value)).help(help)
+    cx.read.error(name.span, format!("unknown type `{}`", name.value), help);
 }
 
 fn text(format: TextFormat, length: Count) -> Kind {
@@ -207,14 +206,15 @@ fn enumeration(cx: &Context, node: &Node, rust_names: &[Entry]) -> Option<Kind> 
             values.push(Choice { text, rust_name: None });
         }
     }
+    let texts = || items.iter().filter_map(Node::as_text);
+    let mut renamed = HashMap::new();
     for Entry { key, value } in rust_names {
-        match values.iter_mut().find(|choice| choice.text.value == key.value) {
-            Some(choice) => choice.rust_name = cx.read.text(value).map(|name| name.value),
-            None => {
-                let known = Vec::from_iter(values.iter().map(|choice| &choice.text.value));
-                cx.read.push(Diagnostic::unknown(key, "value", &known));
-            }
+        if seen.has(&key.value) {
+            renamed.extend(cx.read.text(value).map(|name| (&key.value, name.value)));
+        } else {
+            cx.read.unknown(key, "value", texts());
         }
     }
+    values.iter_mut().for_each(|choice| choice.rust_name = renamed.remove(&choice.text.value));
     Some(Kind::Enum(values))
 }

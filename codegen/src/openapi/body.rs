@@ -5,6 +5,8 @@ use super::{Body, Content, JsonType, Location, Node, Reader, Response, Schema, S
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
+/// Each response gets a copy of Swagger's list.
+const MAX_MEDIA_TYPES: usize = 64;
 
 impl Reader<'_, '_> {
     pub(super) fn request_body(&mut self, operation: &Node) -> Option<Body> {
@@ -75,9 +77,11 @@ impl Reader<'_, '_> {
     }
 
     /// Swagger's `consumes` or `produces`.
-    fn media_types(&self, operation: &Node, key: &str) -> Vec<String> {
-        let listed = [operation, &self.root].map(|node| node.texts(key));
-        listed.into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| vec![JSON.into()])
+    fn media_types(&mut self, operation: &Node, key: &str) -> Vec<String> {
+        let shared = self.root.get(key).cloned().is_some_and(|it| self.afford(&it));
+        let owners = [operation].into_iter().chain(shared.then_some(&self.root));
+        let listed = owners.map(|node| node.texts(key)).find(|it| !it.is_empty());
+        listed.unwrap_or_else(|| vec![JSON.into()]).into_iter().take(MAX_MEDIA_TYPES).collect()
     }
 
     fn contents(&mut self, parent: &Node) -> Vec<Content> {

@@ -1,13 +1,10 @@
 //! The files of a description, and the references between them.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use percent_encoding::percent_decode_str;
 
-use super::{Error, Load, MAX_BYTES, Node, Place, Warning, tree::Places};
+use super::{Error, Flaws, Load, MAX_BYTES, Node, Place, tree::Places};
 
 const MAX_FILES: usize = 20_000;
 const MAX_CHAIN: usize = 64;
@@ -20,27 +17,21 @@ pub struct Files<'a, 'l> {
     roots: HashMap<String, Result<Node, String>>,
     indexes: HashMap<Place, HashMap<Arc<str>, Node>>,
     bytes: usize,
-    warnings: BTreeSet<(Place, String)>,
+    pub flaws: Flaws,
 }
 
 impl<'a, 'l> Files<'a, 'l> {
     pub fn open(path: &str, text: &str, load: &'a mut Load<'l>) -> Result<(Self, Node), Error> {
-        let (places, roots, indexes, warnings) = Default::default();
-        let mut files = Self { load, places, roots, indexes, bytes: 0, warnings };
+        let (places, roots, indexes, flaws) = Default::default();
+        let mut files = Self { load, places, roots, indexes, bytes: 0, flaws };
         let path = join("", path);
         let root = files.parse(&path, text).map_err(Error)?;
         files.roots.insert(path, Ok(root.clone()));
         Ok((files, root))
     }
 
-    pub fn warn(&mut self, node: &Node, message: impl Into<String>) {
-        self.warnings.insert((node.place, message.into()));
-    }
-
-    pub fn finish(self) -> (Places, Vec<Warning>) {
-        let located = self.warnings.into_iter().map(|(at, why)| self.places.warning(at, why));
-        let warnings = located.collect();
-        (self.places, warnings)
+    pub fn warn(&mut self, node: &Node, message: impl AsRef<str>) {
+        self.flaws.add(node.place, message.as_ref());
     }
 
     /// The mapping that `node` is or refers to. If there is none, warns that `what` is left out.

@@ -25,6 +25,7 @@ mod schema;
 mod security;
 mod shape;
 pub(crate) mod tree;
+mod warnings;
 mod yaml;
 
 use std::{fmt, io};
@@ -35,7 +36,9 @@ pub use self::{
     schema::{Bound, Choice, ChoiceKind, JsonType, Others, Range, Schema, SchemaId},
     shape::Shape,
     tree::{Node, Place},
+    warnings::Warning,
 };
+pub(crate) use warnings::Flaws;
 
 /// The most text that a description and the files it refers to may hold together, in bytes.
 pub const MAX_BYTES: usize = 128 << 20;
@@ -82,7 +85,7 @@ pub fn read(path: &str, text: &str, load: &mut Load) -> Result<Api, Error> {
             MAX_COPIED >> 20
         )));
     }
-    let (places, warnings) = reader.files.finish();
+    let Files { places, flaws, .. } = reader.files;
     Ok(Api {
         title,
         version,
@@ -92,7 +95,7 @@ pub fn read(path: &str, text: &str, load: &mut Load) -> Result<Api, Error> {
         security_schemes,
         operations,
         skipped,
-        warnings,
+        warnings: flaws.locate(&places),
         schemas,
         places,
     })
@@ -140,22 +143,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// A flaw that was repaired or skipped.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Warning {
-    /// The file that holds it.
-    pub file: String,
-    /// Its line, from 1.
-    pub line: u32,
-    /// Its JSON pointer within the file.
-    pub pointer: String,
-    /// What is wrong, and what was done about it.
-    pub message: String,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n  --> {}:{} #{}", self.message, self.file, self.line, self.pointer)
-    }
-}

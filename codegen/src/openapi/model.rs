@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Node, Place, Schema, SchemaId, Warning, tree::Places};
+use super::{Flaws, Node, Place, Schema, SchemaId, Warning, tree::Places};
 
 /// An API.
 #[derive(Debug)]
@@ -30,9 +30,11 @@ pub struct Api {
 }
 
 impl Api {
-    /// A warning about something in the description.
-    pub fn warning(&self, place: Place, message: String) -> Warning {
-        self.places.warning(place, message)
+    /// Its own warnings together with `more`, in order.
+    pub(crate) fn warnings_with(&self, more: &Flaws) -> Vec<Warning> {
+        let mut warnings = [self.warnings.clone(), more.locate(&self.places)].concat();
+        warnings.sort();
+        warnings
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Node, Operation, Reader};
 
 const METHODS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE"];
 const MAX_OPERATIONS: usize = 100_000;
+const MAX_VARIABLES: usize = 32;
 
 impl Reader<'_, '_> {
     /// The operations, and how many more could not be read.
@@ -61,8 +62,9 @@ impl Reader<'_, '_> {
         node: &Node,
     ) -> Operation {
         let declared = self.declared_parameters(item, node);
-        let security = node.get("security").or(self.root.get("security"));
-        let security = security.and_then(Node::as_list).unwrap_or_default().iter();
+        let security = node.get("security").or(self.root.get("security")).cloned();
+        let security = security.filter(|it| self.afford(it));
+        let security = security.as_ref().and_then(Node::as_list).unwrap_or_default().iter();
         let security = Vec::from_iter(security.map(|together| {
             together.as_map().unwrap_or_default().iter().map(|(name, _)| name.to_string()).collect()
         }));
@@ -98,7 +100,7 @@ impl Reader<'_, '_> {
         }
         let server = node.items("servers").first()?;
         let mut url = server.text("url")?.trim().to_owned();
-        for (name, variable) in server.entries("variables") {
+        for (name, variable) in server.entries("variables").iter().take(MAX_VARIABLES) {
             if let Some(default) = variable.text("default").filter(|it| !it.contains('{')) {
                 url = url.replacen(&format!("{{{name}}}"), default, 4);
             }

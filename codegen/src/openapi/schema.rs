@@ -1,6 +1,6 @@
 //! Schemas, as a graph in which a reference is an edge and is never expanded.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use serde_json::{Number, Value};
 
@@ -8,6 +8,8 @@ use super::{Node, Place, Reader, tree::MAX_DEPTH};
 
 /// The largest list or object that is kept as a default or an enum's value, in bytes.
 const MAX_VALUE: usize = 4096;
+/// Each variant of a choice is compared with every other.
+const MAX_VARIANTS: usize = 1000;
 
 /// A schema of an [`Api`](super::Api), which it indexes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -164,6 +166,13 @@ impl Reader<'_, '_> {
             let slot = &mut self.schemas.all[id.0];
             *slot = Schema { name: slot.name.take(), ..schema };
         }
+        for schema in &mut self.schemas.all {
+            if schema.choices.iter().any(|choice| choice.variants.len() > MAX_VARIANTS) {
+                let message = format!("this has over {MAX_VARIANTS} variants, so they are ignored");
+                self.files.flaws.add(schema.place, &message);
+                schema.choices.clear();
+            }
+        }
         std::mem::take(&mut self.schemas.all)
     }
 
@@ -171,12 +180,12 @@ impl Reader<'_, '_> {
         let id = self.schema(node);
         let places = &self.files.places;
         self.schemas.all[id.0].name.get_or_insert_with(|| {
-            let says_something = |key: &String| {
+            let says_something = |key: &Cow<str>| {
                 !key.contains('/')
                     && key.parse::<u32>().is_err()
                     && !["schema", "items", "content", "allOf", "oneOf", "anyOf"].contains(&&**key)
             };
-            places.keys(node.place).find(says_something).unwrap_or_else(|| {
+            places.keys(node.place).find(says_something).map(Cow::into_owned).unwrap_or_else(|| {
                 let file = places.file(node.place).rsplit('/').next().unwrap_or_default();
                 file.rsplit_once('.').map_or(file, |(stem, _)| stem).into()
             })

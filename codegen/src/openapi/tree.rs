@@ -1,10 +1,10 @@
 //! JSON and YAML as one tree whose nodes know where they were written.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use serde_json::{Number, Value};
 
-use super::{Warning, json, yaml};
+use super::{json, yaml};
 
 pub const MAX_DEPTH: usize = 128;
 pub const MAX_NODES: usize = 8_000_000;
@@ -169,7 +169,10 @@ impl Places {
             }),
             false => yaml::parse(text, self),
         };
-        outcome.map_err(|(line, cause)| format!("{path}:{line}: {cause}"))
+        outcome.map_err(|(line, cause)| match cause.ends_with("recursion limit exceeded") {
+            true => format!("{path}:{line}: values are nested over {MAX_DEPTH} deep"),
+            false => format!("{path}:{line}: {cause}"),
+        })
     }
 
     pub(super) fn add(
@@ -194,20 +197,13 @@ impl Places {
     }
 
     /// The keys that lead to a node, from the last to the first.
-    pub fn keys(&self, place: Place) -> impl Iterator<Item = String> {
+    pub fn keys(&self, place: Place) -> impl Iterator<Item = Cow<'_, str>> {
         let parent = |place: Place| self.steps[place.0 as usize].parent.as_ref();
         std::iter::successors(parent(place), move |(above, _)| parent(*above)).map(|(_, key)| {
             match key {
-                Key::Name(name) => name.to_string(),
-                Key::Index(index) => index.to_string(),
+                Key::Name(name) => Cow::from(&**name),
+                Key::Index(index) => index.to_string().into(),
             }
         })
-    }
-
-    pub fn warning(&self, place: Place, message: String) -> Warning {
-        let pointer = self.keys(place).fold(String::new(), |rest, key| {
-            format!("/{}{rest}", key.replace('~', "~0").replace('/', "~1"))
-        });
-        Warning { file: self.file(place).into(), line: self.line(place), pointer, message }
     }
 }

@@ -20,6 +20,8 @@ const USUAL_MAX_RESULT: usize = 60_000;
 const MIN_RESULT: u64 = 2048;
 const USUAL_RETRIES: u32 = 2;
 const MAX_RETRIES: u64 = 5;
+/// JMESPath takes a stack frame for each, to parse an expression and to evaluate it.
+const MAX_OPERATORS: usize = 256;
 /// The members that a result may have beside the reply's headers.
 const RESULT_MEMBERS: [&str; 5] = ["result", "next_page", "omitted", "status", "note"];
 
@@ -61,6 +63,10 @@ pub fn complete(
 }
 
 fn expression(read: Reader, text: Located<String>) -> Option<String> {
+    if text.value.matches(|c| "([{.|&!<>=*".contains(c)).count() > MAX_OPERATORS {
+        let message = format!("invalid `select`: it has over {MAX_OPERATORS} operators");
+        return read.refuse(text.span, message, "select whole objects in place of their fields");
+    }
     match jmespath::compile(&text.value) {
         Ok(compiled) => match unknown_function(compiled.as_ast()) {
             None => Some(text.value),
