@@ -5,9 +5,9 @@ mod check;
 mod diff;
 mod import;
 mod init;
-mod monitoring;
 #[cfg(unix)]
 mod limits;
+mod monitoring;
 mod new_tool;
 mod project;
 mod serve;
