@@ -72,6 +72,7 @@ pub trait Render: Send + Sync + 'static {
     fn template_list(
         &self,
         call: &rt::Call,
+        input: TemplateListInput,
     ) -> impl Future<Output = rt::Result<TemplateListOutput>> + Send;
 
     /// `render.template.get`
@@ -162,6 +163,7 @@ pub trait Render: Send + Sync + 'static {
     fn destination_list(
         &self,
         call: &rt::Call,
+        input: DestinationListInput,
     ) -> impl Future<Output = rt::Result<DestinationListOutput>> + Send;
 
     /// `render.destination.create`
@@ -236,10 +238,7 @@ pub fn product(handlers: impl Render) -> rt::Product {
     routes = routes
         .route("qr_create", |h, call, input| Box::pin(h.qr_create(call, input)));
     routes = routes
-        .route(
-            "template_list",
-            |h, call, _: rt::NoInput| Box::pin(h.template_list(call)),
-        );
+        .route("template_list", |h, call, input| Box::pin(h.template_list(call, input)));
     routes = routes
         .route("template_get", |h, call, input| Box::pin(h.template_get(call, input)));
     routes = routes
@@ -262,7 +261,7 @@ pub fn product(handlers: impl Render) -> rt::Product {
     routes = routes
         .route(
             "destination_list",
-            |h, call, _: rt::NoInput| Box::pin(h.destination_list(call)),
+            |h, call, input| Box::pin(h.destination_list(call, input)),
         );
     routes = routes
         .route(
@@ -494,11 +493,24 @@ pub struct QrCreateOutput {
     pub size: types::Count,
 }
 
+/// The input of `render.template.list`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TemplateListInput {
+    /// The most to return. Default: `50`.
+    pub limit: u32,
+    /// The `next_cursor` of the page before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<rt::Uuid>,
+}
+
 /// The result of `render.template.list`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct TemplateListOutput {
     /// The `templates` field.
     pub templates: Vec<types::Template>,
+    /// Present if there are more. Pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<rt::Uuid>,
 }
 
 /// The input of `render.template.get`.
@@ -619,11 +631,24 @@ pub struct SignedUrlCreateOutput {
     pub expires_at: rt::Timestamp,
 }
 
+/// The input of `render.destination.list`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct DestinationListInput {
+    /// The most to return. Default: `50`.
+    pub limit: u32,
+    /// The `next_cursor` of the page before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<rt::Uuid>,
+}
+
 /// The result of `render.destination.list`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct DestinationListOutput {
     /// The `destinations` field.
     pub destinations: Vec<types::Destination>,
+    /// Present if there are more. Pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<rt::Uuid>,
 }
 
 /// The input of `render.destination.create`.

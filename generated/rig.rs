@@ -14,6 +14,7 @@ pub trait Rig: Send + Sync + 'static {
     fn project_list(
         &self,
         call: &rt::Call,
+        input: ProjectListInput,
     ) -> impl Future<Output = rt::Result<ProjectListOutput>> + Send;
 
     /// `rig.project.create`
@@ -224,7 +225,7 @@ pub trait Rig: Send + Sync + 'static {
 pub fn product(handlers: impl Rig) -> rt::Product {
     let mut routes = rt::Product::of("rig", handlers);
     routes = routes
-        .route("project_list", |h, call, _: rt::NoInput| Box::pin(h.project_list(call)));
+        .route("project_list", |h, call, input| Box::pin(h.project_list(call, input)));
     routes = routes
         .route(
             "project_create",
@@ -281,11 +282,24 @@ pub fn product(handlers: impl Rig) -> rt::Product {
     routes.finish()
 }
 
+/// The input of `rig.project.list`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct ProjectListInput {
+    /// The most to return. Default: `50`.
+    pub limit: u32,
+    /// The `next_cursor` of the page before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<rt::Uuid>,
+}
+
 /// The result of `rig.project.list`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ProjectListOutput {
     /// The `projects` field.
     pub projects: Vec<types::Project>,
+    /// Present if there are more. Pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<rt::Uuid>,
 }
 
 /// The input of `rig.project.create`.
@@ -310,6 +324,11 @@ pub struct SuiteListInput {
     /// Only this project's suites. Leave it out for all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project_id: Option<rt::Uuid>,
+    /// The most to return. Default: `50`.
+    pub limit: u32,
+    /// The `next_cursor` of the page before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<rt::Uuid>,
 }
 
 /// The result of `rig.suite.list`.
@@ -317,6 +336,9 @@ pub struct SuiteListInput {
 pub struct SuiteListOutput {
     /// The `suites` field.
     pub suites: Vec<types::Suite>,
+    /// Present if there are more. Pass it as `cursor`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<rt::Uuid>,
 }
 
 /// The input of `rig.suite.get`.

@@ -11,6 +11,7 @@ CREATE TABLE render_templates (
     revision BIGINT NOT NULL,
     UNIQUE (organisation_id, name)
 );
+CREATE INDEX render_templates_in_order ON render_templates (organisation_id, id);
 
 -- `target` is encrypted, since it holds the secret, and is dropped when the destination is deleted.
 -- `failures` counts the deliveries that have failed in a row.
@@ -22,7 +23,8 @@ CREATE TABLE render_destinations (
     failures BIGINT NOT NULL,
     created_at BIGINT NOT NULL
 );
-CREATE INDEX render_destinations_by_organisation ON render_destinations (organisation_id);
+CREATE INDEX render_destinations_in_order ON render_destinations (organisation_id, id)
+    WHERE target IS NOT NULL;
 
 CREATE TABLE render_cache (
     organisation_id TEXT NOT NULL,
@@ -31,3 +33,4 @@ CREATE TABLE render_cache (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (organisation_id, hash)
 );
+CREATE INDEX render_cache_by_expiry ON render_cache (organisation_id, expires_at);

@@ -8,6 +8,7 @@ CREATE TABLE rig_projects (
     record TEXT NOT NULL,
     UNIQUE (organisation_id, slug)
 );
+CREATE INDEX rig_projects_in_order ON rig_projects (organisation_id, id);
 
 CREATE TABLE rig_suites (
     id TEXT PRIMARY KEY,
@@ -17,6 +18,8 @@ CREATE TABLE rig_suites (
     record TEXT NOT NULL,
     UNIQUE (organisation_id, project_id, slug)
 );
+CREATE INDEX rig_suites_in_order ON rig_suites (organisation_id, id);
+CREATE INDEX rig_suites_by_project ON rig_suites (project_id, id);
 
 CREATE TABLE rig_versions (
     id TEXT PRIMARY KEY,
@@ -33,8 +36,8 @@ CREATE TABLE rig_runs (
     expires_at BIGINT NOT NULL,
     record TEXT NOT NULL
 );
-CREATE INDEX rig_runs_by_status ON rig_runs (status, organisation_id);
-CREATE INDEX rig_runs_by_expiry ON rig_runs (expires_at);
+CREATE INDEX rig_runs_by_status ON rig_runs (status, organisation_id, expires_at);
+CREATE INDEX rig_runs_by_expiry ON rig_runs (status, expires_at);
 
 -- `address` is the unguessable part of an email address or a URL.
 CREATE TABLE rig_resources (
@@ -54,6 +57,7 @@ CREATE TABLE rig_events (
     record TEXT NOT NULL,
     PRIMARY KEY (run_id, sequence)
 );
+CREATE INDEX rig_events_by_type ON rig_events (run_id, type, sequence);
 
 -- Not files, so that a payload commits with its event and its usage, and every replica can send it.
 CREATE TABLE rig_payloads (

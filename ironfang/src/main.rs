@@ -6,6 +6,7 @@ mod connection;
 mod evidence;
 mod finance;
 mod hex;
+mod paging;
 mod render;
 mod rig;
 mod schema;

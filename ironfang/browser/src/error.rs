@@ -20,8 +20,8 @@ pub enum Error {
     UnsupportedScheme,
     #[error("the page is at an address that this server may not connect to")]
     BlockedAddress,
-    #[error("the page leads to {0}, which is outside the allowed hosts")]
-    HostNotAllowed(url::Url),
+    #[error("the page leads to {0}, which is out of bounds")]
+    OutOfBounds(url::Url),
 
     #[error("the page could not be loaded: {0}")]
     Unreachable(&'static str),

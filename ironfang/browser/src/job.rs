@@ -79,7 +79,7 @@ impl Job<'_> {
             let params = json!({ "enabled": true, "maxTouchPoints": 5 });
             setup.push(tab.page.run("Emulation.setTouchEmulationEnabled", params));
         }
-        if request.allowed_hosts.is_some() || matches!(request.source, Source::Html(_)) {
+        if request.bounds.is_some() || matches!(request.source, Source::Html(_)) {
             let params = json!({ "patterns": [{ "resourceType": "Document" }] });
             setup.push(tab.page.run("Fetch.enable", params));
         }

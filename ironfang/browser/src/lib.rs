@@ -31,4 +31,4 @@ mod watcher;
 pub use browser::{Browser, Settings};
 pub use capture::{Capture, Link, Matches, Metadata, Redirect, Response, Text};
 pub use error::Error;
-pub use request::{Device, ImageFormat, Paper, Pdf, Request, Screenshot, Source};
+pub use request::{Bounds, Device, ImageFormat, Paper, Pdf, Request, Screenshot, Source};

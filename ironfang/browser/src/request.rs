@@ -1,6 +1,6 @@
 //! What to load, and what to take from it.
 
-use std::time::Duration;
+use std::{fmt, sync::Arc, time::Duration};
 
 use url::Url;
 
@@ -47,8 +47,8 @@ pub struct Request {
     /// CSS selectors whose matches are counted and quoted, visible or not.
     pub selectors: Vec<String>,
 
-    /// The only hosts that the main frame may go to, exactly as [`Url::host_str`] gives them.
-    pub allowed_hosts: Option<Vec<String>>,
+    /// Where the main frame may go. Any other address is refused before it is requested.
+    pub bounds: Option<Bounds>,
     /// Captures a page whose status is 400 or more. Without a body, it is still an error.
     pub accept_error_status: bool,
     /// The most that the main document may hold once decompressed. 16 MiB unless changed.
@@ -77,7 +77,7 @@ impl Request {
             metadata: false,
             links: false,
             selectors: Vec::new(),
-            allowed_hosts: None,
+            bounds: None,
             accept_error_status: false,
             max_response_bytes: 16 << 20,
             timeout: Duration::from_secs(30),
@@ -101,6 +101,16 @@ impl Request {
         } else {
             Err(Error::BadViewport { max: MAX_VIEWPORT_SIDE })
         }
+    }
+}
+
+/// Says whether an address is allowed.
+#[derive(Clone)]
+pub struct Bounds(pub Arc<dyn Fn(&Url) -> bool + Send + Sync>);
+
+impl fmt::Debug for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Bounds")
     }
 }
 

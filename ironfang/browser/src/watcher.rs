@@ -140,12 +140,11 @@ impl<'j> Watcher<'j> {
                 self.tab.page.send("Fetch.fulfillRequest", params);
                 return Ok(());
             }
-            let allowed = self.request.allowed_hosts.as_ref();
-            if allowed.is_some_and(|hosts| !hosts.iter().any(|allowed| allowed == host)) {
+            if self.request.bounds.as_ref().is_some_and(|bounds| !bounds.0(&url)) {
                 // Left paused, the request would be let go when the tab closes.
                 let params = json!({ "requestId": id, "errorReason": "Aborted" });
                 self.tab.page.send("Fetch.failRequest", params);
-                return Err(Error::HostNotAllowed(url));
+                return Err(Error::OutOfBounds(url));
             }
         }
         self.tab.page.send("Fetch.continueRequest", json!({ "requestId": id }));

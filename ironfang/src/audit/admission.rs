@@ -14,8 +14,8 @@ use crate::render::check_resolved;
 
 impl Audit {
     pub(super) async fn admit(&self, owner: Owner, input: AuditCreateInput) -> Result<SiteAudit> {
-        let site = site(&mut *self.connection().await?, &owner.organisation, input.site_id).await?;
-        check_resolved(self.platform.egress.policy(), &site.primary_url).await?;
+        let seen = site(&mut *self.connection().await?, &owner.organisation, input.site_id).await?;
+        check_resolved(self.platform.egress.policy(), &seen.primary_url).await?;
         if self.queue.worker().browser.program().is_none() {
             return Err(
                 ErrorCode::BrowserUnavailable.error("Chromium is not installed on this server.")
@@ -24,6 +24,8 @@ impl Audit {
 
         let ledger = &self.platform.ledger;
         let mut transaction = ledger.begin(&owner).await?;
+        // It may have been changed or removed meanwhile.
+        let site = site(&mut transaction, &owner.organisation, input.site_id).await?;
         check_free(&mut transaction, &site).await?;
         let mut rules = rules::of_site(&mut transaction, site.id).await.map_err(Error::internal)?;
         rules.retain(|rule| rule.enabled);
@@ -72,9 +74,8 @@ async fn check_free(connection: &mut AnyConnection, site: &Site) -> Result<()> {
             "The site is paused. The operator resumes it with `ironfang admin sites set NAME --status active`.",
         ));
     }
-    let latest = audits::list(connection, &site.organisation_id, Some(site.id), 1).await;
-    match latest.map_err(Error::internal)?.0.pop().filter(|audit| audit.completed_at.is_none()) {
-        Some(SiteAudit { id, .. }) => Err(ErrorCode::Conflict.error(format!(
+    match audits::under_way(connection, site).await.map_err(Error::internal)? {
+        Some(id) => Err(ErrorCode::Conflict.error(format!(
             "Audit {id} of this site is under way. Poll `audit.audit.get` until it ends."
         ))),
         None => Ok(()),

@@ -2,27 +2,28 @@
 
 use anyhow::{Context, Result, ensure};
 use ironfang_generated::types::SiteAudit;
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::AnyConnection;
 use toolcast_runtime::{Timestamp, Uuid};
 
-use super::{
-    documents::{count, select},
-    proof::Stored,
-};
+use super::{documents::select, proof::Stored, sites::Site};
 
+const DAY_MS: i64 = 86_400_000;
+
+/// The transaction must hold the organisation.
 pub async fn insert(connection: &mut AnyConnection, audit: &SiteAudit) -> Result<()> {
     const INSERT: &str =
-        "INSERT INTO audit_audits (id, organisation_id, site_id, created_at, document)
-        VALUES ($1, $2, $3, $4, $5)";
+        "INSERT INTO audit_audits (id, organisation_id, site_id, document, number, site_number)
+        VALUES ($1, $2, $3, $4,
+            (SELECT COALESCE(MAX(number), 0) + 1 FROM audit_audits WHERE organisation_id = $2),
+            (SELECT COALESCE(MAX(site_number), 0) + 1 FROM audit_audits WHERE site_id = $3))";
     sqlx::query(INSERT)
         .bind(audit.id.to_string())
         .bind(&audit.organisation_id)
         .bind(audit.site_id.to_string())
-        .bind(audit.created_at.as_millisecond())
         .bind(serde_json::to_string(audit)?)
-        .execute(connection)
+        .execute(&mut *connection)
         .await?;
-    Ok(())
+    add_to_day(connection, &audit.organisation_id, audit.created_at, 1, 0).await
 }
 
 /// Stores its progress or its end. One that has ended never changes.
@@ -41,8 +42,10 @@ pub async fn update(
         .bind(bundle.map(serde_json::to_string).transpose()?)
         .bind(i64::try_from(bundle.map_or(0, |it| it.bytes))?)
         .bind(bundle.map_or(0, |it| it.expires_at.as_millisecond()));
-    ensure!(query.execute(connection).await?.rows_affected() == 1, "the audit has already ended");
-    Ok(())
+    let updated = query.execute(&mut *connection).await?.rows_affected();
+    ensure!(updated == 1, "the audit has already ended");
+    let Some(Stored { bytes, expires_at, .. }) = bundle else { return Ok(()) };
+    add_to_day(connection, &audit.organisation_id, *expires_at, 0, i64::try_from(*bytes)?).await
 }
 
 pub async fn get(
@@ -71,18 +74,26 @@ pub async fn list(
     site: Option<Uuid>,
     limit: u32,
 ) -> Result<(Vec<SiteAudit>, u64)> {
-    let (column, owner) =
-        site.map_or(("organisation_id", organisation.into()), |id| ("site_id", id.to_string()));
-    let all = format!("FROM audit_audits WHERE {column} = $1");
-    let page = format!("SELECT document {all} ORDER BY created_at DESC, id DESC LIMIT {limit}");
-    let audits = select(connection, AssertSqlSafe(page), &[&owner]).await?;
-    Ok((
-        audits,
-        count(connection, AssertSqlSafe(format!("SELECT COUNT(*) {all}")), &[&owner]).await?,
-    ))
+    const OF_ORGANISATION: &str = "SELECT document, number FROM audit_audits
+        WHERE organisation_id = $1 ORDER BY number DESC LIMIT $2";
+    const OF_SITE: &str = "SELECT document, site_number FROM audit_audits
+        WHERE site_id = $1 ORDER BY site_number DESC LIMIT $2";
+    let (statement, owner) =
+        site.map_or((OF_ORGANISATION, organisation.into()), |id| (OF_SITE, id.to_string()));
+    let query = sqlx::query_as(statement).bind(owner).bind(i64::from(limit));
+    let rows: Vec<(String, i64)> = query.fetch_all(connection).await?;
+    let audits = rows.iter().map(|(document, _)| serde_json::from_str(document));
+    let total = rows.first().map_or(0, |(_, number)| number.unsigned_abs());
+    Ok((audits.collect::<Result<_, _>>()?, total))
 }
 
-/// How many audits have started `since`, and the size of the bundles that are kept `now`.
+/// The site's audit that has not ended, if it has one.
+pub async fn under_way(connection: &mut AnyConnection, site: &Site) -> Result<Option<Uuid>> {
+    let (mut latest, _) = list(connection, &site.organisation_id, Some(site.id), 1).await?;
+    Ok(latest.pop().filter(|audit| audit.completed_at.is_none()).map(|audit| audit.id))
+}
+
+/// How many audits have started `since` a midnight, and the size of the bundles that are kept `now`.
 pub async fn totals(
     connection: &mut AnyConnection,
     organisation: &str,
@@ -90,11 +101,32 @@ pub async fn totals(
     now: Timestamp,
 ) -> Result<(u64, u64)> {
     const TOTALS: &str = "SELECT
-        (SELECT COUNT(*) FROM audit_audits WHERE organisation_id = $1 AND created_at >= $2),
-        (SELECT CAST(COALESCE(SUM(bundle_bytes), 0) AS BIGINT) FROM audit_audits
-            WHERE organisation_id = $1 AND bundle_expires_at > $3)";
+        (SELECT CAST(COALESCE(SUM(audits), 0) AS BIGINT) FROM audit_days
+            WHERE organisation_id = $1 AND day >= $2),
+        (SELECT CAST(COALESCE(SUM(expiring_bytes), 0) AS BIGINT) FROM audit_days
+            WHERE organisation_id = $1 AND day >= $4)
+        + (SELECT CAST(COALESCE(SUM(bundle_bytes), 0) AS BIGINT) FROM audit_audits
+            WHERE organisation_id = $1 AND bundle_expires_at > $3 AND bundle_expires_at < $4)";
     let query = sqlx::query_as(TOTALS).bind(organisation).bind(since.as_millisecond());
-    let (audits, bytes): (i64, i64) =
-        query.bind(now.as_millisecond()).fetch_one(connection).await?;
+    let query = query.bind(now.as_millisecond()).bind(day_of(now) + DAY_MS);
+    let (audits, bytes): (i64, i64) = query.fetch_one(connection).await?;
     Ok((audits.unsigned_abs(), bytes.unsigned_abs()))
+}
+
+async fn add_to_day(
+    connection: &mut AnyConnection,
+    organisation: &str,
+    at: Timestamp,
+    audits: i64,
+    expiring_bytes: i64,
+) -> Result<()> {
+    const ADD: &str = "INSERT INTO audit_days VALUES ($1, $2, $3, $4) ON CONFLICT (organisation_id, day)
+        DO UPDATE SET audits = audit_days.audits + $3, expiring_bytes = audit_days.expiring_bytes + $4";
+    let query = sqlx::query(ADD).bind(organisation).bind(day_of(at));
+    query.bind(audits).bind(expiring_bytes).execute(connection).await?;
+    Ok(())
+}
+
+fn day_of(time: Timestamp) -> i64 {
+    time.as_millisecond() / DAY_MS * DAY_MS
 }

@@ -17,17 +17,6 @@ pub async fn select<T: DeserializeOwned>(
     rows.iter().map(|row| Ok(serde_json::from_str(row)?)).collect()
 }
 
-/// The number that a query selects.
-pub async fn count(
-    connection: &mut AnyConnection,
-    sql: impl SqlSafeStr,
-    parameters: &[&str],
-) -> Result<u64> {
-    let query = parameters.iter().fold(sqlx::query_scalar(sql), |query, it| query.bind(*it));
-    let count: i64 = query.fetch_one(connection).await?;
-    Ok(count.unsigned_abs())
-}
-
 /// The catalog's word for a member of an enumeration.
 pub fn word(member: impl Serialize) -> String {
     serde_json::json!(member).as_str().unwrap_or_default().into()

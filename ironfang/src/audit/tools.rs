@@ -12,19 +12,16 @@ const NOTICE: &str = "`page_url`, `observed` and `evidence_excerpt` come from th
 
 impl Audit for super::Audit {
     async fn site_list(&self, call: &Call) -> Result<SiteListOutput> {
-        let (mut connection, mut sites) = (self.connection().await?, Vec::new());
-        for site in
-            sites::list(&mut connection, organisation(call)).await.map_err(Error::internal)?
-        {
-            sites.push(site.describe(&mut connection).await.map_err(Error::internal)?);
-        }
+        let sites = sites::describe(&mut *self.connection().await?, organisation(call), None).await;
+        let sites = sites.map_err(Error::internal)?;
         Ok(SiteListOutput { hint: sites.is_empty().then(|| sites::HOW_TO_ADD.into()), sites })
     }
 
     async fn site_get(&self, call: &Call, input: SiteGetInput) -> Result<types::Site> {
-        let mut connection = self.connection().await?;
-        let site = site(&mut connection, organisation(call), input.site_id).await?;
-        site.describe(&mut connection).await.map_err(Error::internal)
+        let (mut connection, id) = (self.connection().await?, input.site_id);
+        site(&mut connection, organisation(call), id).await?;
+        let shown = sites::describe(&mut connection, organisation(call), Some(id)).await;
+        found("site", id, shown.map(|mut it| it.pop()))
     }
 
     async fn audit_create(&self, call: &Call, input: AuditCreateInput) -> Result<types::SiteAudit> {

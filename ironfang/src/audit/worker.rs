@@ -81,10 +81,7 @@ impl Worker for Auditor {
         audit.completed_at = job.finished_at;
         audit.credits_consumed = job.committed;
         if let Some(bundle) = &job.output {
-            for number in 0.. {
-                let Some(visit) = visits::get(transaction, audit.id, number).await? else { break };
-                findings::observe(transaction, &audit, &visit).await?;
-            }
+            findings::observe(transaction, &audit).await?;
             let is_whole = audit.error_page_count == 0;
             audit.status = if is_whole { AuditStatus::Completed } else { AuditStatus::Partial };
             audit.root_hash = Some(bundle.root_hash.clone());

@@ -31,10 +31,11 @@ pub async fn put(
     output: &Output,
     now: i64,
 ) -> Result<()> {
-    const FORGET: &str =
-        "DELETE FROM render_cache WHERE organisation_id = $1 AND (hash = $2 OR expires_at <= $3)";
-    sqlx::query(FORGET).bind(organisation).bind(key).bind(now).execute(&mut **transaction).await?;
-    sqlx::query("INSERT INTO render_cache VALUES ($1, $2, $3, $4)")
+    const FORGET: &str = "DELETE FROM render_cache WHERE organisation_id = $1 AND expires_at <= $2";
+    const KEEP: &str = "INSERT INTO render_cache VALUES ($1, $2, $3, $4)
+        ON CONFLICT (organisation_id, hash) DO UPDATE SET output = $3, expires_at = $4";
+    sqlx::query(FORGET).bind(organisation).bind(now).execute(&mut **transaction).await?;
+    sqlx::query(KEEP)
         .bind(organisation)
         .bind(key)
         .bind(serde_json::to_string(output)?)

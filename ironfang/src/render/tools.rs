@@ -14,7 +14,7 @@ use super::{
     templates::{Template, Templates},
     work::{Page, Work},
 };
-use crate::usage;
+use crate::{paging, usage};
 
 impl Render {
     async fn start(
@@ -68,9 +68,15 @@ impl render::Render for Render {
         Ok(code)
     }
 
-    async fn template_list(&self, call: &Call) -> Result<TemplateListOutput> {
-        let templates = self.templates(call).list().await?;
-        Ok(TemplateListOutput { templates: templates.iter().map(Template::describe).collect() })
+    async fn template_list(
+        &self,
+        call: &Call,
+        input: TemplateListInput,
+    ) -> Result<TemplateListOutput> {
+        let page = paging::Page::new(input.cursor, input.limit);
+        let listed = self.templates(call).list(page).await?;
+        let mut templates = Vec::from_iter(listed.iter().map(Template::describe));
+        Ok(TemplateListOutput { next_cursor: page.cut(&mut templates, |it| it.id), templates })
     }
 
     async fn template_get(&self, call: &Call, input: TemplateGetInput) -> Result<types::Template> {
@@ -113,9 +119,16 @@ impl render::Render for Render {
         self.sign_url(call, input).await
     }
 
-    async fn destination_list(&self, call: &Call) -> Result<DestinationListOutput> {
-        let all = self.destinations(call).list().await.map_err(Error::internal)?;
-        Ok(DestinationListOutput { destinations: all.iter().map(|it| it.describe()).collect() })
+    async fn destination_list(
+        &self,
+        call: &Call,
+        input: DestinationListInput,
+    ) -> Result<DestinationListOutput> {
+        let page = paging::Page::new(input.cursor, input.limit);
+        let listed = self.destinations(call).list(page).await.map_err(Error::internal)?;
+        let mut destinations = Vec::from_iter(listed.iter().map(|it| it.describe()));
+        let next_cursor = page.cut(&mut destinations, |it| it.id);
+        Ok(DestinationListOutput { destinations, next_cursor })
     }
 
     async fn destination_create(

@@ -74,18 +74,14 @@ pub struct Filter {
 
 impl Filter {
     /// The first event that fits, after `since` and no later than `state`.
-    pub async fn first(
+    async fn first(
         &self,
         connection: &mut AnyConnection,
         state: &State,
         mut since: u64,
     ) -> Result<Option<RunEvent>> {
-        const PAGE: &str = "SELECT record FROM rig_events
-            WHERE run_id = $1 AND sequence > $2 AND sequence <= $3 AND type = $4 ORDER BY sequence LIMIT 200";
         while since < state.last_sequence {
-            let page = sql(PAGE).text(state.run.id).number(since).number(state.last_sequence);
-            let events: Vec<RunEvent> = page.text(word(self.r#type)).all(connection).await?;
-            since = events.last().map_or(state.last_sequence, |event| event.sequence);
+            let events = next_of_type(connection, state, self.r#type, &mut since).await?;
             if let Some(event) = events.into_iter().find(|event| self.fits(event)) {
                 return Ok(Some(event));
             }
@@ -93,14 +89,33 @@ impl Filter {
         Ok(None)
     }
 
-    fn fits(&self, event: &RunEvent) -> bool {
+    pub fn fits(&self, event: &RunEvent) -> bool {
         let holds = |(key, wanted): (&String, &Value)| match key.strip_suffix("_contains") {
             Some(field) => event.data.get(field).is_some_and(|value| contains(value, wanted)),
             None => event.data.get(key).is_some_and(|value| is_same(value, wanted)),
         };
-        (self.resource.is_none() || self.resource == event.resource)
-            && self.conditions.iter().all(holds)
+        self.concerns(event) && self.conditions.iter().all(holds)
     }
+
+    /// Whether it fits but for the conditions.
+    pub fn concerns(&self, event: &RunEvent) -> bool {
+        self.r#type == event.r#type && (self.resource.is_none() || self.resource == event.resource)
+    }
+}
+
+/// Some events that follow `since`, no later than `state`. It moves `since` past them.
+pub async fn next_of_type(
+    connection: &mut AnyConnection,
+    state: &State,
+    r#type: EventType,
+    since: &mut u64,
+) -> Result<Vec<RunEvent>> {
+    const PAGE: &str = "SELECT record FROM rig_events
+        WHERE run_id = $1 AND sequence > $2 AND sequence <= $3 AND type = $4 ORDER BY sequence LIMIT 200";
+    let page = sql(PAGE).text(state.run.id).number(*since).number(state.last_sequence);
+    let events: Vec<RunEvent> = page.text(word(r#type)).all(connection).await?;
+    *since = events.last().map_or(state.last_sequence, |event| event.sequence);
+    Ok(events)
 }
 
 /// Equality as JSON has it, in which `1` is `1.0`.

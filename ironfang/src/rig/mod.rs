@@ -44,6 +44,7 @@ struct Rig {
     signer: Signer,
     addresses: Arc<Addresses>,
     signals: Arc<Signals>,
+    lines: Arc<ingress::Lines>,
 }
 
 /// Adds Rig's tools, its routes and its two listeners to a server that is starting.
@@ -53,7 +54,13 @@ pub async fn install(setup: &mut Setup, signer: Signer, settings: &Settings) -> 
     setup.note("Rig HTTP", &addresses.http);
     setup.note("Rig SMTP", &addresses.smtp);
 
-    let rig = Rig { platform, signer, addresses: Arc::new(addresses), signals: Arc::default() };
+    let rig = Rig {
+        platform,
+        signer,
+        addresses: Arc::new(addresses),
+        signals: Arc::default(),
+        lines: Arc::default(),
+    };
     setup.background(listeners::serve(http, rig.clone(), ingress::http::converse));
     setup.background(listeners::serve(smtp, rig.clone(), ingress::smtp::converse));
     setup.background(sweep::run(rig.clone()));

@@ -1,11 +1,13 @@
 //! The bytes behind an event.
 
+use std::{collections::HashMap, ops::RangeInclusive};
+
 use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use sqlx::AnyConnection;
 use toolcast_runtime::{Result, Uuid};
 
-use super::{not_found, sql::sql};
+use super::not_found;
 
 /// A mail message, or an HTTP request, for which the other fields are filled in.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,8 +24,23 @@ pub struct Payload {
 
 impl Payload {
     pub async fn read(connection: &mut AnyConnection, run: Uuid, sequence: u64) -> Result<Self> {
-        let query = sql("SELECT record FROM rig_payloads WHERE run_id = $1 AND sequence = $2");
-        query.text(run).number(sequence).one(connection).await?.ok_or_else(|| not_found("payload"))
+        let mut found = Self::read_all(connection, run, sequence..=sequence).await?;
+        found.remove(&sequence).ok_or_else(|| not_found("payload"))
+    }
+
+    /// Those of the events in a range, by sequence.
+    pub async fn read_all(
+        connection: &mut AnyConnection,
+        run: Uuid,
+        sequences: RangeInclusive<u64>,
+    ) -> Result<HashMap<u64, Self>> {
+        const RANGE: &str = "SELECT sequence, record FROM rig_payloads WHERE run_id = $1 AND sequence BETWEEN $2 AND $3";
+        let (first, last) = (i64::try_from(*sequences.start())?, i64::try_from(*sequences.end())?);
+        let query = sqlx::query_as(RANGE).bind(run.to_string()).bind(first).bind(last);
+        let rows: Vec<(i64, String)> = query.fetch_all(connection).await?;
+        rows.iter()
+            .map(|(at, record)| Ok((at.unsigned_abs(), serde_json::from_str(record)?)))
+            .collect()
     }
 
     /// A header's values as text, joined by commas.

@@ -4,20 +4,30 @@ use std::collections::HashSet;
 
 use ironfang_generated::{
     errors::ErrorCode,
-    rig::{ProjectCreateInput, SuiteUpsertInput, SuiteUpsertOutput},
+    rig::{
+        ProjectCreateInput, ProjectListInput, ProjectListOutput, SuiteListInput, SuiteListOutput,
+        SuiteUpsertInput, SuiteUpsertOutput,
+    },
     types::{Project, Suite, SuiteDefinition, SuiteVersion},
 };
 use sqlx::AnyConnection;
 use toolcast_runtime::{Error, Result, Uuid};
 
 use super::{Rig, invalid, not_found, resources::Plan, sql::sql};
-use crate::{evidence::canonical, hex};
+use crate::{evidence::canonical, hex, paging::Page};
 
 impl Rig {
-    pub(super) async fn projects(&self, organisation: &str) -> Result<Vec<Project>> {
-        let query =
-            sql("SELECT record FROM rig_projects WHERE organisation_id = $1 ORDER BY id DESC");
-        query.text(organisation).all(&mut *self.reader().await?).await
+    pub(super) async fn projects(
+        &self,
+        organisation: &str,
+        input: ProjectListInput,
+    ) -> Result<ProjectListOutput> {
+        const PAGE: &str = "SELECT record FROM rig_projects
+            WHERE organisation_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+        let page = Page::new(input.cursor, input.limit);
+        let query = sql(PAGE).text(organisation).text(page.before()).number(page.rows());
+        let mut projects: Vec<Project> = query.all(&mut *self.reader().await?).await?;
+        Ok(ProjectListOutput { next_cursor: page.cut(&mut projects, |it| it.id), projects })
     }
 
     pub(super) async fn add_project(
@@ -46,17 +56,20 @@ impl Rig {
     pub(super) async fn suites(
         &self,
         organisation: &str,
-        within: Option<Uuid>,
-    ) -> Result<Vec<Suite>> {
-        let mut reader = self.reader().await?;
-        if let Some(id) = within {
-            project(&mut reader, organisation, id).await?;
-        }
-        let query =
-            sql("SELECT record FROM rig_suites WHERE organisation_id = $1 ORDER BY id DESC");
-        let mut suites: Vec<Suite> = query.text(organisation).all(&mut reader).await?;
-        suites.retain(|suite| within.is_none_or(|id| id == suite.project_id));
-        Ok(suites)
+        input: SuiteListInput,
+    ) -> Result<SuiteListOutput> {
+        const OF_ORGANISATION: &str = "SELECT record FROM rig_suites
+            WHERE organisation_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+        const OF_PROJECT: &str = "SELECT record FROM rig_suites
+            WHERE project_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+        let (mut reader, page) = (self.reader().await?, Page::new(input.cursor, input.limit));
+        let query = match input.project_id {
+            Some(id) => sql(OF_PROJECT).text(project(&mut reader, organisation, id).await?.id),
+            None => sql(OF_ORGANISATION).text(organisation),
+        };
+        let query = query.text(page.before()).number(page.rows());
+        let mut suites: Vec<Suite> = query.all(&mut reader).await?;
+        Ok(SuiteListOutput { next_cursor: page.cut(&mut suites, |it| it.id), suites })
     }
 
     pub(super) async fn save_suite(

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ironfang_generated::types::Run;
 use toolcast_runtime::{Error, Result};
 
 use super::{Rig, log, sql::sql, timeline::State};
@@ -28,21 +29,31 @@ pub(super) async fn run(rig: Rig) {
     }
 }
 
+/// A run that cannot be dealt with is logged, and does not hold up the others.
 async fn sweep(rig: &Rig) -> Result<()> {
+    const OLD: &str = "SELECT record FROM rig_runs
+        WHERE status IN ('finished', 'cancelled', 'expired') AND expires_at <= $1 LIMIT 100";
     let now = rig.now().as_millisecond();
     let overdue = sql("SELECT record FROM rig_runs WHERE status = 'active' AND expires_at <= $1");
     let overdue: Vec<State> = overdue.number(now).all(&mut *rig.reader().await?).await?;
     for State { run, .. } in overdue {
-        rig.state(&run.organisation_id, run.id).await?;
+        _ = rig.state(&run.organisation_id, run.id).await.inspect_err(log);
     }
-    let old = sql("SELECT record FROM rig_runs WHERE expires_at <= $1 LIMIT 100");
-    let old: Vec<State> = old.number(now - RETENTION_MS).all(&mut *rig.reader().await?).await?;
-    for State { run, .. } in old {
-        let mut transaction = rig.begin(&run.organisation_id).await?;
-        for deletion in DELETIONS {
-            sql(deletion).text(run.id).run(&mut transaction).await?;
+    let mut has_deleted = true;
+    while std::mem::take(&mut has_deleted) {
+        let old = sql(OLD).number(now - RETENTION_MS);
+        let old: Vec<State> = old.all(&mut *rig.reader().await?).await?;
+        for State { run, .. } in old {
+            has_deleted |= delete(rig, &run).await.inspect_err(log).is_ok();
         }
-        transaction.commit().await.map_err(Error::internal)?;
     }
     Ok(())
+}
+
+async fn delete(rig: &Rig, run: &Run) -> Result<()> {
+    let mut transaction = rig.begin(&run.organisation_id).await?;
+    for deletion in DELETIONS {
+        sql(deletion).text(run.id).run(&mut transaction).await?;
+    }
+    transaction.commit().await.map_err(Error::internal)
 }

@@ -13,8 +13,12 @@ fn organisation(call: &Call) -> &str {
 }
 
 impl Rig for super::Rig {
-    async fn project_list(&self, call: &Call) -> Result<ProjectListOutput> {
-        Ok(ProjectListOutput { projects: self.projects(organisation(call)).await? })
+    async fn project_list(
+        &self,
+        call: &Call,
+        input: ProjectListInput,
+    ) -> Result<ProjectListOutput> {
+        self.projects(organisation(call), input).await
     }
 
     async fn project_create(
@@ -26,7 +30,7 @@ impl Rig for super::Rig {
     }
 
     async fn suite_list(&self, call: &Call, input: SuiteListInput) -> Result<SuiteListOutput> {
-        Ok(SuiteListOutput { suites: self.suites(organisation(call), input.project_id).await? })
+        self.suites(organisation(call), input).await
     }
 
     async fn suite_get(&self, call: &Call, input: SuiteGetInput) -> Result<SuiteGetOutput> {

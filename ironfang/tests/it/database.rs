@@ -35,13 +35,30 @@ pub async fn with_postgres(test: impl AsyncFnOnce(&[&str])) {
 
 /// Changes a server's store behind its back, as time or a fault would.
 pub async fn tamper(server: &crate::harness::Server, store: &[&str], statement: &str) {
-    let sqlite = format!("sqlite:{}", server.path("store.sqlite").display());
-    execute(store.last().unwrap_or(&sqlite.as_str()), statement).await;
+    execute(&url_of(server, store), statement).await;
+}
+
+/// The rows of a query on a server's store that selects a text and a number.
+pub async fn select(
+    server: &crate::harness::Server,
+    store: &[&str],
+    query: &'static str,
+) -> Vec<(String, i64)> {
+    sqlx::query_as(query).fetch_all(&mut connect(&url_of(server, store)).await).await.unwrap()
+}
+
+fn url_of(server: &crate::harness::Server, store: &[&str]) -> String {
+    let sqlite = || format!("sqlite:{}", server.path("store.sqlite").display());
+    store.last().map_or_else(sqlite, |url| (*url).into())
 }
 
 async fn execute(url: &str, statement: &str) {
-    sqlx::any::install_default_drivers();
-    let mut connection = AnyConnection::connect(url).await.unwrap();
+    let mut connection = connect(url).await;
     sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.unwrap();
     connection.close().await.unwrap();
+}
+
+async fn connect(url: &str) -> AnyConnection {
+    sqlx::any::install_default_drivers();
+    AnyConnection::connect(url).await.unwrap()
 }

@@ -77,6 +77,10 @@ impl Server {
         endpoint.expect("the server ended before it printed its endpoint").trim()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.data.path().join(name)
     }

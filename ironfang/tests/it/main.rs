@@ -12,4 +12,5 @@ mod render;
 mod revisions;
 mod rig;
 mod rule_files;
+mod scale;
 mod site;

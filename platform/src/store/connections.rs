@@ -1,7 +1,7 @@
 //! Connections: one subject, in one organisation, through one client.
 
 use anyhow::Result;
-use sqlx::Row;
+use sqlx::{AssertSqlSafe, Row};
 
 use super::{Store, words};
 
@@ -35,16 +35,21 @@ impl Store {
 
     /// The connections that still have a live grant, newest first: one subject's, or all.
     pub(crate) async fn connections(&self, subject: Option<&str>) -> Result<Vec<ConnectionRow>> {
-        const LIVE: &str = "SELECT c.id, COALESCE(p.login, c.subject), o.name, c.client_id, c.client_name, g.scopes,
+        let live = format!(
+            "SELECT c.id, COALESCE(p.login, c.subject), o.name, c.client_id, c.client_name, g.scopes,
                 c.created_at, g.used_at
             FROM connections c
             JOIN grants g ON g.connection_id = c.id AND g.revoked_at IS NULL AND g.expires_at > $2
             JOIN organisations o ON o.id = c.organisation_id
             LEFT JOIN people p ON p.id = c.subject
-            WHERE c.subject = COALESCE($1, c.subject) AND c.revoked_at IS NULL
-            ORDER BY c.id DESC, g.used_at DESC";
+            WHERE {whose} AND c.revoked_at IS NULL
+            ORDER BY c.id DESC, g.used_at DESC",
+            // No index serves a condition that stands for both cases.
+            whose = if subject.is_some() { "c.subject = $1" } else { "$1 IS NULL" },
+        );
+        let query = sqlx::query(AssertSqlSafe(live)).bind(subject).bind(self.now());
         let mut connections: Vec<ConnectionRow> = Vec::new();
-        for row in sqlx::query(LIVE).bind(subject).bind(self.now()).fetch_all(&self.pool).await? {
+        for row in query.fetch_all(&self.pool).await? {
             let connection = ConnectionRow {
                 id: row.try_get(0)?,
                 who: row.try_get(1)?,

@@ -5,7 +5,7 @@ use std::{
 };
 
 use axum::{Router, extract::Path, response::Redirect, routing::get};
-use ironfang_browser::{Browser, Error, Request, Settings};
+use ironfang_browser::{Bounds, Browser, Error, Request, Settings};
 use tokio::sync::{Notify, mpsc};
 
 use crate::site::{browser, by_name, document, page, serve, settings, text, visit};
@@ -112,7 +112,7 @@ async fn local_files_and_other_schemes_are_refused() {
 
 #[tokio::test]
 #[ignore = "needs Chromium; scripts/test runs it"]
-async fn the_main_frame_stays_on_the_allowed_hosts() {
+async fn the_main_frame_stays_within_its_bounds() {
     let (sender, mut arrivals) = mpsc::unbounded_channel();
     let other = Router::new().route("/", get(async move || sender.send(()).unwrap()));
     let other = by_name(&serve(other).await);
@@ -124,12 +124,12 @@ async fn the_main_frame_stays_on_the_allowed_hosts() {
         )
         .route("/frame", page(format!("framed<iframe src={other}></iframe>")));
     let site = serve(router).await;
-    let confined =
-        |path| Request { allowed_hosts: Some(vec!["127.0.0.1".into()]), ..visit(&site, path) };
+    let bounds = Bounds(std::sync::Arc::new(|url| url.host_str() == Some("127.0.0.1")));
+    let confined = |path| Request { bounds: Some(bounds.clone()), ..visit(&site, path) };
     let browser = browser();
     for path in [other.as_str(), "/redirect", "/script"] {
         let error = browser.capture(&confined(path)).await.unwrap_err();
-        assert_eq!(error, Error::HostNotAllowed(other.clone()), "{path}");
+        assert_eq!(error, Error::OutOfBounds(other.clone()), "{path}");
     }
     assert_eq!(text(&browser, confined("/frame")).await, "framed");
     assert_eq!(std::iter::from_fn(|| arrivals.try_recv().ok()).count(), 1);

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use ironfang_browser::Bounds;
 use reqwest::{
     Method, Response, StatusCode,
     header::{CONTENT_TYPE, LOCATION, USER_AGENT},
@@ -29,8 +30,8 @@ pub struct Fetcher<'a> {
     pub scope: Scope<'a>,
     egress: &'a Egress,
     robots: Mutex<HashMap<url::Origin, Result<Arc<Robots>, Fault>>>,
-    /// When the next request may start, and the gap between two.
-    pace: Mutex<(Instant, Duration)>,
+    /// When the last request started, and the gap between two.
+    pace: Mutex<(Option<Instant>, Duration)>,
 }
 
 /// Where an address leads.
@@ -59,7 +60,7 @@ impl<'a> Fetcher<'a> {
     pub fn new(scope: Scope<'a>, egress: &'a Egress) -> Self {
         let gap =
             Duration::from_micros(1_000_000 / scope.0.crawl_policy.requests_per_second.max(1));
-        Self { scope, egress, robots: Mutex::default(), pace: Mutex::new((Instant::now(), gap)) }
+        Self { scope, egress, robots: Mutex::default(), pace: Mutex::new((None, gap)) }
     }
 
     /// Follows redirects a step at a time, so that each can be refused before it is requested.
@@ -103,8 +104,11 @@ impl<'a> Fetcher<'a> {
             return robots.clone();
         }
         let file = url.join("/robots.txt").map_err(|_| "it is not a web address")?;
-        let robots = match self.text(file, MAX_ROBOTS_BYTES).await {
-            Ok(text) => Ok(Arc::new(Robots::parse(&text.unwrap_or_default()))),
+        // RFC 9309 has its redirects followed to any host.
+        let robots = match self.file(file, MAX_ROBOTS_BYTES, |_| true).await {
+            Ok(bytes) => {
+                Ok(Arc::new(Robots::parse(&String::from_utf8_lossy(&bytes.unwrap_or_default()))))
+            }
             Err(_) => Err("its server gave no usable answer when asked for robots.txt"),
         };
         if let Ok(robots) = &robots
@@ -117,10 +121,25 @@ impl<'a> Fetcher<'a> {
         robots
     }
 
-    /// The first `most` bytes of a file, or `None` if the site has no such file.
-    pub async fn text(&self, mut url: Url, most: usize) -> Result<Option<String>, Fault> {
+    /// Where a page may take the browser. An origin whose robots.txt is not yet known is refused.
+    pub async fn bounds(&self) -> Bounds {
+        let (site, known) = (self.scope.0.clone(), self.robots.lock().await.clone());
+        Bounds(Arc::new(move |url| {
+            let robots = known.get(&url.origin()).and_then(|it| it.as_ref().ok());
+            Scope(&site).page(url).is_some()
+                && (!site.crawl_policy.respect_robots || robots.is_some_and(|it| it.allows(url)))
+        }))
+    }
+
+    /// The first `most` bytes of a file, or `None` if there is none at an address that `is_allowed`.
+    pub async fn file(
+        &self,
+        mut url: Url,
+        most: usize,
+        is_allowed: impl Fn(&Url) -> bool,
+    ) -> Result<Option<Vec<u8>>, Fault> {
         for _ in 0..=MAX_REDIRECTS {
-            if !self.scope.has_host(&url) {
+            if !is_allowed(&url) {
                 break;
             }
             let mut response = self.send(Method::GET, &url).await?;
@@ -139,7 +158,7 @@ impl<'a> Fetcher<'a> {
                     {
                         body.extend_from_slice(&chunk[..chunk.len().min(most - body.len())]);
                     }
-                    return Ok(Some(String::from_utf8_lossy(&body).into()));
+                    return Ok(Some(body));
                 }
             }
         }
@@ -148,9 +167,11 @@ impl<'a> Fetcher<'a> {
 
     /// Waits until the site may be asked again.
     pub async fn take_turn(&self) {
-        let (next, gap) = &mut *self.pace.lock().await;
-        sleep_until(*next).await;
-        *next = Instant::now() + *gap;
+        let (last, gap) = &mut *self.pace.lock().await;
+        if let Some(last) = last {
+            sleep_until(*last + *gap).await;
+        }
+        *last = Some(Instant::now());
     }
 
     async fn send(&self, method: Method, url: &Url) -> Result<Response, Fault> {

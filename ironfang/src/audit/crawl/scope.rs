@@ -1,6 +1,7 @@
 //! Which addresses belong to a crawl, and which of them are the same page.
 
 use toolcast_runtime::Url;
+use url::Position;
 
 use crate::audit::sites::Site;
 
@@ -31,7 +32,9 @@ impl Scope<'_> {
         let is_wanted = (policy.include_patterns.is_empty() || fits(&policy.include_patterns))
             && !fits(&policy.exclude_patterns)
             && url.as_str().len() <= MAX_URL_BYTES;
-        (is_wanted || url == self.start()).then_some(url)
+        // A start often redirects to itself on HTTPS, or on the `www.` twin.
+        let is_start = || url[Position::BeforePath..] == self.start()[Position::BeforePath..];
+        (is_wanted || is_start()).then_some(url)
     }
 
     fn normalise(self, url: &Url) -> Url {

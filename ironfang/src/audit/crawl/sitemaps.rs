@@ -1,15 +1,14 @@
 //! The pages that a site lists in its sitemaps.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, io::Read};
 
+use flate2::read::MultiGzDecoder;
 use toolcast_runtime::Url;
 
 use super::fetcher::Fetcher;
 
 const MAX_SITEMAPS: usize = 10;
 const MAX_BYTES: usize = 8 << 20;
-const ENTITIES: [(&str, &str); 5] =
-    [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
 
 /// Up to `most` pages in scope, from the sitemaps that robots.txt names or else /sitemap.xml.
 pub async fn pages(fetcher: &Fetcher<'_>, most: usize) -> Vec<Url> {
@@ -24,7 +23,9 @@ pub async fn pages(fetcher: &Fetcher<'_>, most: usize) -> Vec<Url> {
         if fetcher.is_allowed(&sitemap).await != Ok(true) {
             continue;
         }
-        let Ok(Some(text)) = fetcher.text(sitemap, MAX_BYTES).await else { continue };
+        let file = fetcher.file(sitemap, MAX_BYTES, |url| fetcher.scope.has_host(url)).await;
+        let Ok(Some(bytes)) = file else { continue };
+        let text = text(bytes);
         if text.contains("<sitemapindex") {
             sitemaps.extend(locations(&text).take(MAX_SITEMAPS));
         } else {
@@ -35,16 +36,24 @@ pub async fn pages(fetcher: &Fetcher<'_>, most: usize) -> Vec<Url> {
     pages
 }
 
+/// Unpacks a gzipped file up to the size limit, or as far as it is whole.
+fn text(mut bytes: Vec<u8>) -> String {
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let packed = std::mem::take(&mut bytes);
+        _ = MultiGzDecoder::new(&*packed).take(MAX_BYTES as u64).read_to_end(&mut bytes);
+    }
+    String::from_utf8_lossy(&bytes).into()
+}
+
 /// A scan, since an XML parser would refuse a file that was cut off at the size limit.
 fn locations(text: &str) -> impl Iterator<Item = Url> {
     text.split("<loc>").skip(1).filter_map(|rest| {
-        let location = rest.split_once("</loc>")?.0.trim();
-        let location = match location.strip_prefix("<![CDATA[") {
-            Some(literal) => literal.trim_end_matches("]]>").into(),
-            None => {
-                ENTITIES.iter().fold(location.to_owned(), |it, (from, to)| it.replace(from, to))
-            }
-        };
-        Url::parse(&location).ok()
+        let element = format!("<loc>{}</loc>", rest.split_once("</loc>")?.0);
+        let element = roxmltree::Document::parse(&element);
+        match &element {
+            Ok(element) => element.root_element().text()?.trim().parse().ok(),
+            // Many sitemaps leave `&` unescaped.
+            Err(_) => rest.split_once('<')?.0.trim().parse().ok(),
+        }
     })
 }

@@ -55,16 +55,16 @@ impl Visitor<'_> {
 
     async fn capture(&self, id: Uuid, url: &Url) -> Result<Seen, Failure> {
         let scope = self.fetcher.scope;
+        let request = Request { bounds: Some(self.fetcher.bounds().await), ..self.request(url) };
         self.fetcher.take_turn().await;
-        let capture = match self.auditor.browser.capture(&self.request(url)).await {
+        let capture = match self.auditor.browser.capture(&request).await {
             Ok(capture) => capture,
+            Err(Error::OutOfBounds(other)) => return Ok(self.led_to(url, &other)),
             Err(error) => return self.refused(error),
         };
         let Some(response) = &capture.response else { return self.refused(Error::NotAPage) };
-        match scope.page(&response.url) {
-            Some(page) if page == *url => {}
-            Some(page) => return Ok((Outcome::Redirected(page), Vec::new())),
-            None => return Ok((Outcome::Skipped(Link::Works), Vec::new())),
+        if scope.page(&response.url).as_ref() != Some(url) {
+            return Ok(self.led_to(url, &response.url));
         }
         let mut known = HashSet::new();
         let links = capture.links.iter().filter_map(|link| scope.page(&link.url));
@@ -73,6 +73,12 @@ impl Visitor<'_> {
         let results = self.judge.page(&capture, response);
         proof::keep_artefacts(&self.auditor.platform, id, capture).await?;
         Ok((Outcome::Captured(page), results))
+    }
+
+    /// A page that moved on to `other` is not captured, and `other` gets a visit of its own.
+    fn led_to(&self, url: &Url, other: &Url) -> Seen {
+        let page = self.fetcher.scope.page(other).filter(|page| page != url);
+        (page.map_or(Outcome::Skipped(Link::Works), Outcome::Redirected), Vec::new())
     }
 
     fn request(&self, url: &Url) -> Request {
@@ -85,7 +91,6 @@ impl Visitor<'_> {
             metadata: true,
             links: true,
             selectors: self.judge.selectors(),
-            allowed_hosts: Some(policy.allowed_hosts.clone()),
             max_response_bytes: policy.max_response_bytes,
             timeout: PAGE_TIMEOUT,
             ..Request::new(Source::Url(url.clone()))
@@ -102,9 +107,7 @@ impl Visitor<'_> {
                 return Err(Failure::Final(ErrorCode::TargetFailed.error(sentence)));
             }
             Error::HttpStatus(status) => return Ok(self.without_capture(Probe::Status(status), 0)),
-            Error::NotAPage | Error::HostNotAllowed(_) => {
-                return Ok((Outcome::Skipped(Link::Works), Vec::new()));
-            }
+            Error::NotAPage => return Ok((Outcome::Skipped(Link::Works), Vec::new())),
             Error::TooLarge { .. } => Link::Works,
             _ => Link::Unknown,
         };

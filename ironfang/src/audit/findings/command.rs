@@ -16,7 +16,7 @@ use toolcast_platform::{
 };
 use toolcast_runtime::{Timestamp, Uuid};
 
-use super::{end_accepted_risks, get, lifecycle::change, list, save};
+use super::{Counts, end_accepted_risks, get, lifecycle::change, list, save};
 use crate::audit::{
     documents::{from_word, midnight, word},
     sites,
@@ -79,17 +79,16 @@ impl Command {
                     filter.site_id =
                         Some(sites::named(&mut transaction, organisation, &name).await?.id);
                 }
-                let rows =
-                    list(&mut transaction, organisation, &filter).await?.0.into_iter().map(|it| {
-                        [
-                            it.id.into(),
-                            word(it.state),
-                            word(it.severity),
-                            it.rule_name,
-                            it.page_url.into(),
-                        ]
-                    });
-                return Ok(table(["ID", "STATE", "SEVERITY", "RULE", "PAGE"], rows));
+                let (findings, total) = list(&mut transaction, organisation, &filter).await?;
+                let rest = match total.saturating_sub(limit.into()) {
+                    0 => String::new(),
+                    rest => format!("\n{rest} more; raise --limit to see them."),
+                };
+                let rows = findings.into_iter().map(|it| {
+                    let (state, severity) = (word(it.state), word(it.severity));
+                    [it.id.into(), state, severity, it.rule_name, it.page_url.into()]
+                });
+                return Ok(table(["ID", "STATE", "SEVERITY", "RULE", "PAGE"], rows) + &rest);
             }
             Self::Acknowledge(it) => (it, Event::Acknowledged, State::Acknowledged, None, None),
             Self::Accept { until: Some(until), .. } if until <= now => {
@@ -110,18 +109,17 @@ impl Command {
             }
             Some(finding) => finding,
         };
+        let mut counts = Counts::default();
+        counts.add(&finding, -1);
         let event = FindingEvent {
             actor_type: FindingEventActorType::Person,
             actor: by,
             comment,
             ..change(&mut finding, kind, state, now)
         };
-        save(
-            &mut transaction,
-            &Finding { accepted_risk_until, resolution_code, ..finding },
-            &event,
-        )
-        .await?;
+        let finding = Finding { accepted_risk_until, resolution_code, ..finding };
+        save(&mut transaction, &mut counts, &finding, &event).await?;
+        counts.store(&mut transaction, organisation).await?;
         transaction.commit().await?;
         Ok(format!("{id} is now {}.", word(state)))
     }

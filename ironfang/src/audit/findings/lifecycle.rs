@@ -10,31 +10,32 @@ use sqlx::AnyConnection;
 use toolcast_platform::Store;
 use toolcast_runtime::{Timestamp, Uuid};
 
-use super::save;
+use super::{Counts, save};
 use crate::audit::{
     documents::select,
     rules::{RuleResult, Verdict},
-    visits::Visit,
+    visits::{self, Visit},
 };
 
-/// Opens, reopens and resolves the findings of one page.
-pub async fn observe(
-    connection: &mut AnyConnection,
-    audit: &SiteAudit,
-    visit: &Visit,
-) -> Result<()> {
+/// Opens, reopens and resolves the findings of each page that an audit visited.
+pub async fn observe(connection: &mut AnyConnection, audit: &SiteAudit) -> Result<()> {
     const OF_PAGE: &str = "SELECT document FROM audit_findings WHERE page_id = $1";
-    let known: Vec<Finding> =
-        select(connection, OF_PAGE, &[&page_id(audit, visit).to_string()]).await?;
-    for result in &visit.results {
-        let old = known.iter().find(|it| it.rule_lineage_id == result.rule_lineage_id);
-        if let Some((finding, event)) = follow(old, audit, visit, result) {
-            let event =
-                FindingEvent { audit_id: Some(audit.id), observation_id: Some(visit.id), ..event };
-            save(connection, &finding, &event).await?;
+    let mut counts = Counts::default();
+    for number in 0.. {
+        let Some(visit) = &visits::get(connection, audit.id, number).await? else { break };
+        let known: Vec<Finding> =
+            select(connection, OF_PAGE, &[&page_id(audit, visit).to_string()]).await?;
+        for result in &visit.results {
+            let old = known.iter().find(|it| it.rule_lineage_id == result.rule_lineage_id);
+            let Some((finding, mut event)) = follow(old, audit, visit, result) else { continue };
+            (event.audit_id, event.observation_id) = (Some(audit.id), Some(visit.id));
+            if let Some(old) = old {
+                counts.add(old, -1);
+            }
+            save(connection, &mut counts, &finding, &event).await?;
         }
     }
-    Ok(())
+    counts.store(connection, &audit.organisation_id).await
 }
 
 fn follow(
@@ -114,13 +115,15 @@ pub async fn end_accepted_risks(store: &Store, organisation: &str) -> Result<()>
     if due().fetch_optional(store.pool()).await?.is_none() {
         return Ok(());
     }
-    let mut transaction = store.begin_for(organisation).await?;
+    let (mut transaction, mut counts) = (store.begin_for(organisation).await?, Counts::default());
     for document in due().fetch_all(&mut *transaction).await? {
         let mut finding: Finding = serde_json::from_str(&document)?;
+        counts.add(&finding, -1);
         let at = finding.accepted_risk_until.unwrap_or(now);
         let event = change(&mut finding, Event::RiskExpired, State::Open, at);
-        save(&mut transaction, &finding, &event).await?;
+        save(&mut transaction, &mut counts, &finding, &event).await?;
     }
+    counts.store(&mut transaction, organisation).await?;
     transaction.commit().await
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use ironfang_generated::types::{AuditRule, AuditRuleType as Type};
 use regex::Regex;
-use reqwest::header::HeaderName;
+use reqwest::header::{HeaderName, SET_COOKIE};
 use toolcast_runtime::Url;
 
 use crate::audit::documents::word;
@@ -53,6 +53,10 @@ impl Check {
             }
             Type::HeaderRequired => {
                 let name: HeaderName = take(&mut rest.header, "header")?.parse()?;
+                ensure!(
+                    name != SET_COOKIE,
+                    "a rule cannot see Set-Cookie, which holds credentials"
+                );
                 let pattern = rest.pattern.take().as_deref().map(Regex::new).transpose()?;
                 let value =
                     pattern.as_ref().map(|it| format!(", matching /{it}/")).unwrap_or_default();

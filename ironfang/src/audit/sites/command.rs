@@ -11,10 +11,11 @@ use toolcast_platform::{
 use toolcast_runtime::{Url, Uuid};
 
 use super::{
-    LIMIT, Site, list, named,
+    LIMIT, Site, describe, list, named,
     policy::{self, PolicyOptions},
 };
 use crate::audit::{
+    audits,
     documents::{from_word, word},
     rules,
 };
@@ -49,6 +50,11 @@ pub enum Command {
     },
     /// Print a site, with its crawl policy
     Show {
+        /// Its name
+        name: String,
+    },
+    /// Delete a site, with its rules and findings. Its audits and their evidence stay
+    Remove {
         /// Its name
         name: String,
     },
@@ -102,7 +108,18 @@ impl Command {
             }
             Self::Show { name } => {
                 let site = named(&mut transaction, organisation, &name).await?;
-                serde_json::to_string_pretty(&site.describe(&mut transaction).await?)?
+                let shown = describe(&mut transaction, organisation, Some(site.id)).await?.pop();
+                serde_json::to_string_pretty(&shown)?
+            }
+            Self::Remove { name } => {
+                let site = named(&mut transaction, organisation, &name).await?;
+                if let Some(id) = audits::under_way(&mut transaction, &site).await? {
+                    bail!(Usage(format!("audit {id} of `{name}` is under way; let it end first")));
+                }
+                site.remove(&mut transaction).await?;
+                format!(
+                    "Removed {name}, with its rules and findings. Its audits and evidence stay."
+                )
             }
         };
         transaction.commit().await?;

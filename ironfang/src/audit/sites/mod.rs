@@ -1,22 +1,21 @@
 //! An organisation's sites.
 
+mod activity;
 mod command;
 mod policy;
 
 use anyhow::{Context, Result};
-use ironfang_generated::types::{self, CrawlPolicy, LastAudit, SiteActivity, SiteStatus};
+use ironfang_generated::types::{CrawlPolicy, SiteStatus};
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 use toolcast_platform::admin::require_known;
 use toolcast_runtime::{Timestamp, Url, Uuid};
 
+pub use activity::describe;
 pub use command::Command;
 pub use policy::MAX_PAGES;
 
-use super::{
-    audits,
-    documents::{count, select},
-};
+use super::documents::select;
 
 pub const LIMIT: u64 = 250;
 pub const HOW_TO_ADD: &str = "The organisation has no sites. The server's operator adds one, with \
@@ -41,7 +40,8 @@ pub async fn list(connection: &mut AnyConnection, organisation: &str) -> Result<
 
 pub async fn total(connection: &mut AnyConnection, organisation: &str) -> Result<u64> {
     const TOTAL: &str = "SELECT COUNT(*) FROM audit_sites WHERE organisation_id = $1";
-    count(connection, TOTAL, &[organisation]).await
+    let total: i64 = sqlx::query_scalar(TOTAL).bind(organisation).fetch_one(connection).await?;
+    Ok(total.unsigned_abs())
 }
 
 pub async fn get(
@@ -61,36 +61,21 @@ pub async fn named(connection: &mut AnyConnection, organisation: &str, name: &st
 }
 
 impl Site {
-    pub async fn describe(self, connection: &mut AnyConnection) -> Result<types::Site> {
-        const OPEN: &str =
-            "SELECT COUNT(*) FROM audit_findings WHERE site_id = $1 AND is_resolved = 0";
-        const CAPTURED: &str = "SELECT COUNT(*) FROM
-            (SELECT 1 FROM audit_audits WHERE site_id = $1 AND captured > 0 LIMIT 1) AS one";
-        let id = self.id.to_string();
-        let (mut latest, audits) =
-            audits::list(connection, &self.organisation_id, Some(self.id), 1).await?;
-        let last_audit = latest.pop().map(|it| LastAudit {
-            id: it.id,
-            status: it.status,
-            created_at: it.created_at,
-        });
-        let activity = SiteActivity {
-            audits,
-            has_capture: count(connection, CAPTURED, &[&id]).await? > 0,
-            open_findings: count(connection, OPEN, &[&id]).await?,
-            last_audit,
-        };
-        Ok(types::Site {
-            id: self.id,
-            organisation_id: self.organisation_id,
-            name: self.name,
-            primary_url: self.primary_url,
-            status: self.status,
-            timezone: "UTC".into(),
-            crawl_policy: self.crawl_policy,
-            activity,
-            created_at: self.created_at,
-        })
+    /// Deletes it, with its rules and its findings. Its audits and their evidence stay.
+    async fn remove(&self, connection: &mut AnyConnection) -> Result<()> {
+        const DELETIONS: [&str; 5] = [
+            "DELETE FROM audit_finding_events
+                WHERE finding_id IN (SELECT id FROM audit_findings WHERE site_id = $1)",
+            "DELETE FROM audit_findings WHERE site_id = $1",
+            "DELETE FROM audit_finding_counts WHERE site_id = $1
+                AND organisation_id = (SELECT organisation_id FROM audit_sites WHERE id = $1)",
+            "DELETE FROM audit_rules WHERE site_id = $1",
+            "DELETE FROM audit_sites WHERE id = $1",
+        ];
+        for deletion in DELETIONS {
+            sqlx::query(deletion).bind(self.id.to_string()).execute(&mut *connection).await?;
+        }
+        Ok(())
     }
 
     async fn save(&self, connection: &mut AnyConnection) -> Result<()> {

@@ -93,7 +93,7 @@ impl Command {
 }
 
 async fn list(destinations: &Destinations<'_>) -> Result<String> {
-    let rows = destinations.list().await?.into_iter().map(|destination| {
+    let rows = destinations.list(crate::paging::Page::ALL).await?.into_iter().map(|destination| {
         let address = match &destination.target {
             Target::Webhook(webhook) => webhook.url.to_string(),
             Target::Bucket(bucket) => format!("s3://{}/{}", bucket.name, bucket.prefix),

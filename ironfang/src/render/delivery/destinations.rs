@@ -7,9 +7,12 @@ use toolcast_platform::{Store, Transaction, jobs::Failure};
 use toolcast_runtime::{Timestamp, Uuid};
 
 use super::{attempt::Refusal, bucket::Bucket, webhook::Webhook};
+use crate::paging::Page;
 
 /// This many failed deliveries in a row switch a destination off.
 const MAX_FAILURES: i64 = 10;
+
+type Row = (String, String, String, i64, i64);
 
 pub struct Destination {
     pub id: Uuid,
@@ -47,12 +50,19 @@ impl<'a> Destinations<'a> {
     }
 
     /// Newest first.
-    pub async fn list(&self) -> Result<Vec<Destination>> {
-        self.select(String::new()).await
+    pub async fn list(&self, page: Page) -> Result<Vec<Destination>> {
+        const PAGE: &str = "SELECT id, name, target, failures, created_at FROM render_destinations
+            WHERE organisation_id = $1 AND id < $2 AND target IS NOT NULL ORDER BY id DESC LIMIT $3";
+        let query = sqlx::query_as(PAGE).bind(self.organisation).bind(page.before());
+        let rows = query.bind(page.rows()).fetch_all(self.store.pool()).await?;
+        rows.into_iter().map(|row| self.open(row)).collect()
     }
 
     pub async fn get(&self, id: Uuid) -> Result<Option<Destination>> {
-        Ok(self.select(id.into()).await?.pop())
+        const GET: &str = "SELECT id, name, target, failures, created_at FROM render_destinations
+            WHERE organisation_id = $1 AND id = $2 AND target IS NOT NULL";
+        let query = sqlx::query_as(GET).bind(self.organisation).bind(id.to_string());
+        query.fetch_optional(self.store.pool()).await?.map(|row| self.open(row)).transpose()
     }
 
     /// Where a queued delivery goes, unless its destination has since been deleted or switched off.
@@ -65,22 +75,14 @@ impl<'a> Destinations<'a> {
         Err(Refusal::for_good(problem).into_failure())
     }
 
-    async fn select(&self, id: String) -> Result<Vec<Destination>> {
-        const SELECT: &str =
-            "SELECT id, name, target, failures, created_at FROM render_destinations
-            WHERE organisation_id = $1 AND $2 IN ('', id) AND target IS NOT NULL ORDER BY id DESC";
-        let query = sqlx::query_as::<_, (String, String, String, i64, i64)>(SELECT);
-        let rows = query.bind(self.organisation).bind(id).fetch_all(self.store.pool()).await?;
-        let destinations = rows.into_iter().map(|(id, name, target, failures, created_at)| {
-            Ok(Destination {
-                id: id.parse()?,
-                name: serde_json::from_str(&name)?,
-                target: serde_json::from_slice(&self.store.vault().decrypt(&target)?)?,
-                is_enabled: failures < MAX_FAILURES,
-                created_at: Timestamp::from_second(created_at)?,
-            })
-        });
-        destinations.collect()
+    fn open(&self, (id, name, target, failures, created_at): Row) -> Result<Destination> {
+        Ok(Destination {
+            id: id.parse()?,
+            name: serde_json::from_str(&name)?,
+            target: serde_json::from_slice(&self.store.vault().decrypt(&target)?)?,
+            is_enabled: failures < MAX_FAILURES,
+            created_at: Timestamp::from_second(created_at)?,
+        })
     }
 
     pub async fn add(&self, name: String, target: Target) -> Result<Destination> {

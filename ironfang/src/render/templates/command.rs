@@ -11,6 +11,7 @@ use toolcast_platform::{
 use toolcast_runtime::Uuid;
 
 use super::{SAMPLE, Template, Templates, syntax};
+use crate::paging::Page;
 
 const MAX_HTML_BYTES: usize = 500_000;
 
@@ -46,14 +47,17 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, templates: Templates<'_>) -> Result<String> {
-        let all = templates.list().await?;
-        let find = |name: &str| all.iter().find(|template| template.name == name);
-        let require = |name: &str| {
-            require_known("template", name, &Vec::from_iter(all.iter().map(|it| it.name.clone())))?;
-            find(name).context("the template has gone")
+        let require = async |name: &str| {
+            let found = templates.named(name).await?;
+            if found.is_none() {
+                let all = templates.list(Page::ALL).await?.into_iter();
+                require_known("template", name, &Vec::from_iter(all.map(|it| it.name)))?;
+            }
+            found.context("the template has only just been added")
         };
         match self {
             Self::List => {
+                let all = templates.list(Page::ALL).await?;
                 let rows = all.iter().map(Template::describe).map(|it| {
                     let size = format!("{}x{}", it.width, it.height);
                     [it.id.into(), it.name, size, it.variables.join(" ")]
@@ -63,7 +67,8 @@ impl Command {
             Self::Set { name, file, width, height } => {
                 let html =
                     read(&file).map_err(|error| Usage(format!("{}: {error}", file.display())))?;
-                let old = find(&name);
+                let old = templates.named(&name).await?;
+                let old = old.as_ref();
                 let template = Template {
                     id: old.map_or_else(Uuid::now_v7, |old| old.id),
                     width: width.or(old.map(|old| old.width)).unwrap_or(1280),
@@ -75,9 +80,9 @@ impl Command {
                 templates.save(&template).await?;
                 Ok(template.id.into())
             }
-            Self::Show { name } => Ok(require(&name)?.html.trim_end().into()),
+            Self::Show { name } => Ok(require(&name).await?.html.trim_end().into()),
             Self::Remove { name } => {
-                templates.remove(require(&name)?.id).await?;
+                templates.remove(require(&name).await?.id).await?;
                 Ok(match name.as_str() {
                     SAMPLE => "The sample is the built-in one again; it cannot be removed.".into(),
                     _ => format!("Removed {name}."),

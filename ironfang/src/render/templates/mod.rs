@@ -17,6 +17,7 @@ use toolcast_runtime::{Error, Result, Uuid};
 pub use command::Command;
 
 use super::work::{Page, Source, View, Work};
+use crate::paging;
 
 /// The name of the template that every organisation has, until the operator writes over it.
 const SAMPLE: &str = "sample";
@@ -31,7 +32,14 @@ pub struct Template {
     revision: i64,
 }
 
+type Row = (String, String, String, i64, i64, i64);
+
 impl Template {
+    fn from_row((id, name, html, width, height, revision): Row) -> Option<Self> {
+        let (width, height) = (width.try_into().ok()?, height.try_into().ok()?);
+        Some(Self { id: id.parse().ok()?, name, html, width, height, revision })
+    }
+
     pub fn describe(&self) -> types::Template {
         types::Template {
             id: self.id,
@@ -78,34 +86,34 @@ impl<'a> Templates<'a> {
     }
 
     /// Newest first, and the sample last.
-    pub async fn list(&self) -> sqlx::Result<Vec<Template>> {
-        self.select(None).await
+    pub async fn list(&self, page: paging::Page) -> sqlx::Result<Vec<Template>> {
+        const PAGE: &str = "SELECT id, name, html, width, height, revision FROM render_templates
+            WHERE organisation_id = $1 AND id < $2 AND name <> $3 ORDER BY id DESC LIMIT $4";
+        let query = sqlx::query_as(PAGE).bind(self.organisation).bind(page.before());
+        let rows = query.bind(SAMPLE).bind(page.rows()).fetch_all(self.store.pool()).await?;
+        let mut templates = Vec::from_iter(rows.into_iter().filter_map(Template::from_row));
+        templates.extend(self.named(SAMPLE).await?);
+        Ok(templates)
     }
 
     pub async fn get(&self, id: Uuid) -> Result<Template> {
-        let found = self.select(Some(id)).await?.into_iter().find(|template| template.id == id);
-        found.ok_or_else(|| {
+        const GET: &str = "SELECT id, name, html, width, height, revision FROM render_templates
+            WHERE organisation_id = $1 AND id = $2";
+        let stored = self.stored(GET, &id.to_string()).await?;
+        stored.or_else(|| Some(self.sample()).filter(|it| it.id == id)).ok_or_else(|| {
             ErrorCode::NotFound.error(format!("The organisation has no template {id}."))
         })
     }
 
-    async fn select(&self, id: Option<Uuid>) -> sqlx::Result<Vec<Template>> {
-        const SELECT: &str = "SELECT id, name, html, width, height, revision FROM render_templates
-            WHERE organisation_id = $1 AND $2 IN ('', id) ORDER BY name = $3, id DESC";
-        let query = sqlx::query_as::<_, (String, String, String, i64, i64, i64)>(SELECT)
-            .bind(self.organisation)
-            .bind(id.map(String::from).unwrap_or_default())
-            .bind(SAMPLE);
-        let rows = query.fetch_all(self.store.pool()).await?.into_iter();
-        let mut templates =
-            Vec::from_iter(rows.filter_map(|(id, name, html, width, height, revision)| {
-                let (width, height) = (width.try_into().ok()?, height.try_into().ok()?);
-                Some(Template { id: id.parse().ok()?, name, html, width, height, revision })
-            }));
-        if templates.iter().all(|template| template.name != SAMPLE) {
-            templates.push(self.sample());
-        }
-        Ok(templates)
+    async fn named(&self, name: &str) -> sqlx::Result<Option<Template>> {
+        const NAMED: &str = "SELECT id, name, html, width, height, revision FROM render_templates
+            WHERE organisation_id = $1 AND name = $2";
+        Ok(self.stored(NAMED, name).await?.or_else(|| (name == SAMPLE).then(|| self.sample())))
+    }
+
+    async fn stored(&self, statement: &'static str, key: &str) -> sqlx::Result<Option<Template>> {
+        let query = sqlx::query_as(statement).bind(self.organisation).bind(key);
+        Ok(query.fetch_optional(self.store.pool()).await?.and_then(Template::from_row))
     }
 
     /// It is not stored, so it exists even for an organisation that only an outside issuer knows.

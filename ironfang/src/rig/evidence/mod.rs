@@ -50,7 +50,7 @@ struct Contents {
     manifest: RunManifest,
     documents: Vec<(&'static str, Vec<u8>)>,
     /// Each by its event's sequence.
-    payloads: Vec<(u64, String)>,
+    payloads: Vec<(u64, EvidenceFile)>,
 }
 
 impl Rig {
@@ -152,10 +152,10 @@ impl Rig {
             bytes: bytes.len() as u64,
             sha256: hex::sha256(bytes),
         }));
-        files.extend(links.iter().filter_map(payload_file));
         let payloads = Vec::from_iter(
-            links.iter().filter_map(|it| Some((it.event.sequence, it.event.blob_ref.clone()?))),
+            links.iter().filter_map(|it| Some((it.event.sequence, payload_file(it)?))),
         );
+        files.extend(payloads.iter().map(|(_, file)| file.clone()));
         let manifest = RunManifest {
             manifest_version: 1,
             generated_at: self.now(),

@@ -100,6 +100,9 @@ impl Open<'_> {
 
     async fn active_faults(&mut self, resource: &Resource) -> Result<Active> {
         const ACTIVE: &str = "SELECT record FROM rig_faults WHERE run_id = $1 AND resource = $2 AND status = 'active'";
+        if !self.state.tallies.contains_key("faults") {
+            return Ok(Active(Vec::new()));
+        }
         let query = sql(ACTIVE).text(self.id()).text(&resource.plan.name);
         Ok(Active(query.all(&mut self.transaction).await?))
     }

@@ -13,7 +13,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use ironfang_generated::types::ResourceType;
 use tokio::{net::TcpStream, time::timeout};
 
-use super::{MAX_BODY_BYTES, Reply};
+use super::{MAX_BODY_BYTES, MAX_HEAD_BYTES, Reply};
 use crate::rig::{
     Rig,
     connector::gateway,
@@ -22,7 +22,6 @@ use crate::rig::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
-const MAX_HEAD_BYTES: usize = 32 << 10;
 
 /// What is done with the socket once hyper has been made to let go of it.
 enum Takeover {
@@ -97,7 +96,7 @@ async fn reply(rig: &Rig, request: Request<Incoming>) -> toolcast_runtime::Resul
         headers: headers.collect(),
         body,
     };
-    rig.take_request(&resource, &request).await
+    rig.take_request(resource, request).await
 }
 
 async fn read(body: Incoming) -> Result<Vec<u8>, Box<Reply>> {

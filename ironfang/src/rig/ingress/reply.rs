@@ -12,7 +12,7 @@ use toolcast_runtime::Error;
 /// How many pieces a second a throttled body is sent in.
 const PIECES: usize = 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reply {
     pub status: u32,
     pub headers: Vec<(String, String)>,

@@ -6,56 +6,69 @@ use ironfang_generated::types::{EventType, ResourceType};
 use serde_json::json;
 use toolcast_runtime::Result;
 
-use super::Reply;
+use super::{Reply, admission::Intake};
 use crate::{
     hex,
-    rig::{Rig, clipped, connector::Parcel, mock, payload::Payload, resources::Resource},
+    rig::{clipped, connector::Parcel, mock, payload::Payload, resources::Resource},
 };
 
 /// A header whose name holds one of these is forwarded, but not shown on the timeline.
-const SECRET_HEADERS: [&str; 6] =
-    ["authorization", "cookie", "api-key", "apikey", "token", "secret"];
+const SECRET_HEADERS: [&str; 9] = [
+    "authorization",
+    "cookie",
+    "api-key",
+    "api_key",
+    "apikey",
+    "token",
+    "secret",
+    "password",
+    "credential",
+];
 
-impl Rig {
-    /// All that the request causes is durable before this returns.
-    pub(super) async fn take_request(
-        &self,
+impl Intake<'_> {
+    pub async fn take_request(
+        &mut self,
         resource: &Resource,
-        request: &Payload,
+        mut request: Payload,
     ) -> Result<Reply> {
         let key = request.header("idempotency-key").or_else(|| request.header("webhook-id"));
         let identity = key.map(|key| {
             json!([key, request.method, request.path, request.query, hex::sha256(&request.body)])
                 .to_string()
         });
-        let (mut open, is_retry) = self.admit(resource, identity).await?;
+        let is_retry = self.admit(resource, identity).await?;
         let mut data = json!({
             "method": request.method, "path": request.path_or_root(), "query": request.query,
-            "content_type": request.header("content-type"), "headers": shown_headers(request),
+            "content_type": request.header("content-type"), "headers": shown_headers(&request),
             "retry": is_retry,
         });
-        let label = Some(resource.label());
-        let reply = if resource.plan.r#type == ResourceType::MockHttp {
-            let (mut reply, choice) = mock::answer(&mut open, &resource.plan, request);
-            for (key, value) in choice.as_object().into_iter().flatten() {
-                data[key] = value.clone();
-            }
-            data["status"] = reply.status.into();
-            data["response_bytes"] = reply.body.len().into();
-            data["response_sha256"] = hex::sha256(&reply.body).into();
+        let (open, label) = (&mut self.open, Some(resource.label()));
+        let is_mock = resource.plan.r#type == ResourceType::MockHttp;
+        let answer = is_mock.then(|| mock::answer(open, &resource.plan, &request));
+        // Headers hold credentials, and only forwarding needs them again.
+        if resource.plan.route.is_none() {
+            request.headers.clear();
+        }
+        let Some((mut reply, choice)) = answer else {
             let event =
-                open.append(EventType::MockRequestReceived, label, data, Some(request)).await?;
-            open.disturb(resource, event.id, &mut reply).await?;
-            reply
-        } else {
-            let event =
-                open.append(EventType::CallbackReceived, label, data, Some(request)).await?;
+                open.append(EventType::CallbackReceived, label, data, Some(&request)).await?;
             if let Some(parcel) = Parcel::of(resource, &event) {
-                open.forward(resource, parcel, request).await?;
+                open.forward(resource, parcel, &request).await?;
             }
-            Reply::json(200, &json!({ "event_id": event.id, "sequence": event.sequence }))
+            return Ok(Reply::json(
+                200,
+                &json!({ "event_id": event.id, "sequence": event.sequence }),
+            ));
         };
-        open.commit().await?;
+        for (key, value) in choice.as_object().into_iter().flatten() {
+            data[key] = value.clone();
+        }
+        data["status"] = reply.status.into();
+        data["response_bytes"] = reply.body.len().into();
+        data["response_sha256"] = hex::sha256(&reply.body).into();
+        let event =
+            open.append(EventType::MockRequestReceived, label, data, Some(&request)).await?;
+        open.disturb(resource, event.id, &mut reply).await?;
         Ok(reply)
     }
 }

@@ -19,6 +19,8 @@ async fn an_audit_reserves_what_is_left_and_none_exists_without_room(store: &[&s
     assert_eq!(client.own_tally(METER).await, [0, 7]);
     client.refused(CREATE, site.clone(), "conflict", text(&audit["id"])).await;
 
+    refuses(&server, "sites remove shop", "is under way");
+
     let uri = format!("ironfang://audit/audits/{}", text(&audit["id"]));
     assert_eq!(client.read(&uri).await.unwrap()["id"], audit["id"]);
     let early = client.read(&format!("{uri}/evidence")).await.unwrap_err();

@@ -106,3 +106,47 @@ async fn a_persons_decisions_are_kept_in_the_history(store: &[&str]) {
     assert_eq!(column(&history, "event_type"), events);
     has(&history[4], json!({ "actor_type": "person", "actor": "operator", "comment": "seen" }));
 }
+
+on_both_stores!(
+    #[ignore = "needs Chromium"]
+    totals_follow_each_change_and_a_removed_site_leaves_only_its_audits
+);
+async fn totals_follow_each_change_and_a_removed_site_leaves_only_its_audits(store: &[&str]) {
+    let website = Website::start([("/", page("<img>"))]).await;
+    let server = server(store);
+    let (client, site) = (server.client().await, add_site(&server, &website.url, ""));
+    let other = server.admin(&format!("sites add other {} --requests-per-second 100", website.url));
+    server.admin("rules set shop claims --type text_required --text absent");
+    client.audit(&json!({ "site_id": other })).await;
+    client.audit(&site).await;
+    let totals = async || {
+        let mut totals = Vec::new();
+        for filter in [json!({}), json!({ "severity": "info" }), json!({ "state": "acknowledged" })]
+        {
+            let listed = client.ok("audit.finding.list", filter).await;
+            assert_eq!(listed["total"], rows(&listed["findings"]).len());
+            totals.push(rows(&listed["findings"]).len());
+        }
+        totals
+    };
+    assert_eq!(totals().await, [3, 0, 0]);
+    assert!(server.admin("findings list --limit 1").contains("2 more"));
+
+    let claim = client.findings(json!({ "severity": "failure" })).await.remove(0);
+    server.admin(&format!("findings acknowledge {}", text(&claim["id"])));
+    server.admin("rules set shop claims --severity info");
+    website.set("/", page(""));
+    let audit = client.audit(&site).await;
+    assert_eq!(totals().await, [2, 1, 1]);
+    let activity = json!({ "audits": 2, "open_findings": 1, "has_capture": true });
+    has(&client.ok("audit.site.get", site.clone()).await["activity"], activity);
+
+    server.admin("sites remove shop");
+    assert_eq!(totals().await, [1, 0, 0]);
+    client.refused(CREATE, site, "not_found", "no site").await;
+    let rule = json!({ "rule_id": claim["rule_lineage_id"] });
+    client.refused("audit.rule.get", rule, "not_found", "no rule").await;
+    assert_eq!(client.ok("audit.audit.list", json!({})).await["total"], 3);
+    assert!(evidence::Saved::of(&server, &client, &audit).await.verify().is_ok());
+    add_site(&server, &website.url, "");
+}

@@ -56,6 +56,7 @@ async fn an_edit_adds_a_revision_and_a_faulty_rule_is_refused(store: &[&str]) {
         ("new --type text", "text_required"),
         ("new --type link_required", "needs --href"),
         ("new --type pattern_required --pattern (", "unclosed group"),
+        ("new --type header_required --header Set-Cookie", "cannot see Set-Cookie"),
         ("vat --href /terms", "takes no --href"),
     ] {
         refuses(&server, &format!("rules set shop {options}"), words);

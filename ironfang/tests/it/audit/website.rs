@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    io::Write,
     sync::{Arc, Mutex},
 };
 
@@ -11,13 +12,15 @@ use axum::{
     http::StatusCode,
     response::{Html, IntoResponse, Redirect, Response},
 };
+use flate2::{Compression, write::GzEncoder};
 use tokio::net::TcpListener;
 
 #[derive(Clone)]
 pub enum Reply {
     Page(String),
     File(&'static str, String),
-    Redirect(&'static str),
+    Gzipped(String),
+    Redirect(String),
     Status(u16),
     /// No answer ever comes.
     Stall,
@@ -83,7 +86,12 @@ async fn answer(state: Arc<Mutex<State>>, request: Request) -> Response {
     match reply.unwrap_or(Reply::Status(404)) {
         Reply::Page(html) => ([("x-frame-options", "DENY")], Html(html)).into_response(),
         Reply::File(kind, text) => ([("content-type", kind)], text).into_response(),
-        Reply::Redirect(to) => Redirect::temporary(to).into_response(),
+        Reply::Gzipped(text) => {
+            let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+            packer.write_all(text.as_bytes()).unwrap();
+            packer.finish().unwrap().into_response()
+        }
+        Reply::Redirect(to) => Redirect::temporary(&to).into_response(),
         Reply::Status(status) => {
             (StatusCode::from_u16(status).unwrap(), Html("No")).into_response()
         }

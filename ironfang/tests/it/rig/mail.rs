@@ -36,6 +36,25 @@ async fn a_message_gives_its_subject_sender_and_links_and_a_retry_counts_once() 
 }
 
 #[tokio::test]
+async fn the_links_of_html_are_only_those_that_a_reader_could_follow() {
+    let server = server(&[]);
+    let client = server.client().await;
+    let run = Run::with(&client, json!({ "inbox": { "type": "email" } })).await;
+    let html = r#"<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0//EN" "http://shop.example/a.dtd">
+        <html xmlns="http://shop.example/xhtml"><link href="https://shop.example/a.css">
+        <style>@import url(https://shop.example/font);</style><img src="https://shop.example/logo">
+        <a href="mailto:help@shop.example">Help</a>
+        <A data-href="https://shop.example/no" class=button
+           HREF = " https://shop.example/confirm?a=1&amp;b=2. ">Confirm</A>
+        <a href=https://shop.example/bare>Bare</a><p>Or paste https://shop.example/p?a=1&amp;b=2.</p>
+        <p>&lt;https://shop.example/last&gt;&nbsp;now"#;
+    run.mail(&letter(run.field("inbox", "email_address"), "Hello", "", html)).unwrap();
+    let links = ["confirm?a=1&b=2.", "bare", "p?a=1&b=2", "last"];
+    let links = links.map(|it| format!("https://shop.example/{it}"));
+    assert_eq!(run.data("email.received").await[0]["links"], json!(links));
+}
+
+#[tokio::test]
 async fn mail_is_taken_only_for_a_live_inbox_with_allowance_left() {
     let server = server(&[]);
     let client = server.client().await;

@@ -3,6 +3,7 @@
 mod connectors;
 mod evidence;
 mod faults;
+mod limits;
 mod mail;
 mod mocks;
 mod runs;

@@ -53,6 +53,30 @@ async fn the_verdicts_decide_the_outcome_unless_one_is_given() {
     }
 }
 
+#[tokio::test]
+async fn each_verdict_names_its_first_event_or_says_what_was_missing() {
+    let server = server(&[]);
+    let client = server.client().await;
+    let resources = json!({ "hook": { "type": "callback" }, "idle": { "type": "callback" } });
+    let expectations = json!([
+        { "id": "long", "resource": "hook", "event": "callback.received", "match": { "body_bytes": 2 } },
+        { "id": "made", "resource": "idle", "event": "resource.allocated" },
+        { "id": "put", "resource": "hook", "event": "callback.received", "match": { "method": "PUT" } },
+        { "id": "idle", "resource": "idle", "event": "callback.received" },
+    ]);
+    let definition = json!({ "version": 1, "resources": resources, "expectations": expectations });
+    let run = Run::of(&client, definition).await;
+    let ids = [run.hook("a").await, run.hook("ab").await, run.hook("cd").await];
+
+    let verdicts = &run.ok("run.finish", json!({})).await["expectations"];
+    assert_eq!((&verdicts[0]["event_id"], &verdicts[1]["sequence"]), (&ids[1], &json!(3)));
+    assert_eq!(
+        verdicts[2]["reason"],
+        "`hook` had `callback.received`, but none that fits `match`."
+    );
+    assert_eq!(verdicts[3]["reason"], "`idle` had no `callback.received`.");
+}
+
 on_both_stores!(an_expired_run_accepts_nothing_and_is_later_deleted);
 async fn an_expired_run_accepts_nothing_and_is_later_deleted(store: &[&str]) {
     let mut server = server(store);
