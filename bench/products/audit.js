@@ -54,7 +54,7 @@ export async function audit({ binary, pages }) {
 
 /**
  * Waits for an audit, which must capture, count and seal all of its pages.
- * @param {Awaited<ReturnType<typeof startServer>>} server
+ * @param {import("./server.js").Server} server
  * @param {any} audit
  * @param {number} pages
  */

@@ -8,16 +8,17 @@ import { createServer, request } from "node:http";
  * @param {string} url
  * @param {import("node:http").RequestOptions} [options]
  * @param {string} [body]
- * @returns {Promise<{ status?: number, body: Buffer }>}
+ * @returns {Promise<{ status?: number, headers: import("node:http").IncomingHttpHeaders, body: Buffer }>}
  */
 export function send(url, options = {}, body = undefined) {
   return new Promise((resolve, reject) => {
     const sent = request(url, { timeout: 60_000, ...options }, (response) => {
       /** @type {Buffer[]} */
       const chunks = [];
+      const { statusCode: status, headers } = response;
       response
         .on("data", (chunk) => chunks.push(chunk))
-        .on("end", () => resolve({ status: response.statusCode, body: Buffer.concat(chunks) }))
+        .on("end", () => resolve({ status, headers, body: Buffer.concat(chunks) }))
         .on("error", reject);
     });
     sent.on("timeout", () => sent.destroy(new Error(`${url} did not answer`)));

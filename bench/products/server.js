@@ -1,4 +1,4 @@
-// An Ironfang with a data folder of its own, and an MCP client for it.
+// A server with a data folder of its own, and an MCP client for it.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -11,7 +11,11 @@ import { send } from "./http.js";
 
 const REVISION = "2025-11-25";
 
-/** @typedef {(tool: string, args: object) => Promise<any>} Call Gives a result, or throws. */
+/**
+ * @typedef {(tool: string, args: object) => Promise<any>} Call Gives a result, or throws.
+ * @typedef {(method: string, params: object) => Promise<any>} Rpc Likewise.
+ * @typedef {Awaited<ReturnType<typeof startServer>>} Server
+ */
 
 /**
  * Runs a server on a free loopback port, until it is disposed of.
@@ -32,10 +36,19 @@ export async function startServer(binary, settings = []) {
   });
   const endpoint = await endpointIn(server.stdout);
   /** @param {string[]} args */
-  const run = (args) => execFileSync(binary, [...args, data], { encoding: "utf8" }).trim();
-  const call = client(endpoint, run(["token"]));
+  const run = (args) => output(binary, [...args, data]);
+  const token = run(["token"]);
+  const rpc = client(endpoint, token);
   return Object.assign(stack.move(), {
-    call,
+    pid: server.pid ?? assert.fail(),
+    origin: new URL(endpoint).origin,
+    folder,
+    token,
+    rpc,
+    /** @type {Call} */
+    call: async (name, args) =>
+      (await rpc("tools/call", { name, arguments: args })).structuredContent,
+    run,
     /** @param {string[]} args */
     admin: (args) => run(["admin", ...args]),
     /** @param {"VmRSS" | "VmHWM"} figure Resident memory now, or at its peak. */
@@ -44,6 +57,18 @@ export async function startServer(binary, settings = []) {
       return parseInt(status.split(`${figure}:`)[1]) / 1024;
     },
   });
+}
+
+/**
+ * What a command prints. It must succeed.
+ * @param {string} binary
+ * @param {string[]} args
+ * @param {import("node:child_process").ExecFileSyncOptions} [options]
+ */
+export function output(binary, args, options) {
+  return String(
+    execFileSync(binary, args, { maxBuffer: Infinity, stdio: "pipe", ...options }),
+  ).trim();
 }
 
 /** @param {import("node:stream").Readable} banner */
@@ -58,7 +83,7 @@ async function endpointIn(banner) {
 /**
  * @param {string} endpoint
  * @param {string} token
- * @returns {Call}
+ * @returns {Rpc}
  */
 function client(endpoint, token) {
   const headers = {
@@ -68,12 +93,12 @@ function client(endpoint, token) {
     "mcp-protocol-version": REVISION,
   };
   let id = 0;
-  return async (name, args) => {
-    const params = { name, arguments: args };
-    const message = JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params });
+  return async (method, params) => {
+    const message = JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params });
     const { status, body } = await send(endpoint, { method: "POST", headers }, message);
     const result = status === 200 && JSON.parse(String(body)).result;
-    if (!result || result.isError) assert.fail(`${name} answered ${status}: ${body}`);
-    return result.structuredContent;
+    if (!result || result.isError)
+      assert.fail(`${message.slice(0, 200)} was answered ${status}: ${body}`);
+    return result;
   };
 }
