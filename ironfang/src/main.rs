@@ -14,6 +14,7 @@ mod usage;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
+use anyhow::{Context, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 use ironfang_browser::Browser;
 use ironfang_generated as generated;
@@ -86,16 +87,18 @@ fn main() -> ExitCode {
 
 async fn serve(mut serve: Serve) -> anyhow::Result<()> {
     serve.options.store.parts = schema::PARTS;
-    let finance = finance::Finance::new(serve.finance_rules.as_deref())?;
+    let finance = finance::Finance::new(serve.finance_rules.as_deref())
+        .context("cannot use --finance-rules")?;
     let install = async |setup: &mut Setup| {
         let platform = setup.platform().await?;
         platform.blobs.keep_at(&serve.blobs).await?;
         let browser = Arc::new(Browser::new(ironfang_browser::Settings {
-            program: serve.chromium,
+            program: serve.chromium.clone(),
             policy: platform.egress.policy().clone(),
             ..Default::default()
         }));
         if browser.program().is_none() {
+            ensure!(serve.chromium.is_none(), cli::Usage("--chromium names no program".into()));
             setup.note("Missing", "Chromium, so no page can load; install it, or give --chromium");
         }
         setup.product(generated::connection::product(connection::Connections(platform)));

@@ -28,6 +28,7 @@ use ironfang_browser::Browser;
 use ironfang_media::Ffmpeg;
 use toolcast_platform::{
     Platform, Setup,
+    cli::Usage,
     jobs::{Concurrency, Queue},
 };
 use toolcast_runtime::Duration;
@@ -47,7 +48,7 @@ pub struct Settings {
     #[arg(long, value_name = "PROGRAM")]
     ffmpeg: Option<PathBuf>,
     /// How long a page may take to load and be captured
-    #[arg(long, value_name = "DURATION", default_value = "30s")]
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = timeout)]
     render_timeout: Duration,
     /// Renders under way for each organisation; the server runs twice as many in all
     #[arg(long, value_name = "N", default_value = "2")]
@@ -55,6 +56,11 @@ pub struct Settings {
     /// Renders a minute of any one host, by all organisations together; 0 for no limit
     #[arg(long, value_name = "PER_MINUTE", default_value = "60")]
     host_rate_limit: usize,
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    let timeout: Duration = text.parse()?;
+    if timeout.as_millis() > 0 { Ok(timeout) } else { Err("no page loads in no time".into()) }
 }
 
 #[derive(Clone)]
@@ -73,6 +79,7 @@ pub async fn install(
     let platform = setup.platform().await?;
     let ffmpeg = Ffmpeg::new(settings.ffmpeg.as_deref());
     if ffmpeg.program().is_none() {
+        anyhow::ensure!(settings.ffmpeg.is_none(), Usage("--ffmpeg names no program".into()));
         setup.note("Missing", "ffmpeg, so no clip can be made; install it, or give --ffmpeg");
     }
     let engines = Engines {

@@ -33,7 +33,7 @@ pub struct Settings {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
     rig_smtp_listen: SocketAddr,
     /// Where senders reach that address [default: from --rig-smtp-listen]
-    #[arg(long, value_name = "HOST:PORT")]
+    #[arg(long, value_name = "HOST:PORT", value_parser = host_and_port)]
     rig_smtp_server: Option<String>,
     /// The domain of Rig's inboxes
     #[arg(long, value_name = "DOMAIN", default_value = "inbox.rig.test", value_parser = domain)]
@@ -44,6 +44,15 @@ fn domain(text: &str) -> Result<String, &'static str> {
     match url::Host::parse(text) {
         Ok(url::Host::Domain(domain)) => Ok(domain),
         _ => Err("expected a domain, such as inbox.example.com"),
+    }
+}
+
+fn host_and_port(text: &str) -> Result<String, &'static str> {
+    match text.rsplit_once(':') {
+        Some((host, port)) if url::Host::parse(host).is_ok() && port.parse::<u16>().is_ok() => {
+            Ok(text.into())
+        }
+        _ => Err("expected a host and a port, such as mail.example.com:25"),
     }
 }
 

@@ -13,4 +13,5 @@ mod revisions;
 mod rig;
 mod rule_files;
 mod scale;
+mod settings;
 mod site;

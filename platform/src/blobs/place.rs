@@ -46,7 +46,7 @@ impl Blobs {
             return Ok(files);
         };
         let files = match url.to_file_path() {
-            Ok(path) if url.scheme() == "file" => folder(&path)?,
+            Ok(path) if url.scheme() == "file" => folder(&path).context("cannot use --blob-url")?,
             #[cfg(feature = "s3")]
             _ => super::s3::bucket(url, options.blob_machine_role, &self.egress)?,
             #[cfg(not(feature = "s3"))]

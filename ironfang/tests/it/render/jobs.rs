@@ -103,7 +103,7 @@ async fn a_private_address_is_refused_unless_the_operator_opens_it() {
 
 #[tokio::test]
 async fn a_missing_program_is_in_the_banner_and_its_tools_count_nothing() {
-    let server = server(&["--chromium", "no-such-chromium", "--ffmpeg", "no-such-ffmpeg"]);
+    let server = Server::start_with(|command| command.env("PATH", "/nowhere"));
     for program in ["Chromium", "ffmpeg"] {
         assert!(server.banner.contains(&format!("Missing     {program}")), "{}", server.banner);
     }
