@@ -46,6 +46,7 @@ products:
         effect: read
       resource_link: { description: Answer with a link to a resource., effect: read }
       test_error_handling: { description: Always fail., effect: read }
+      panic: { description: Panic in the handler., effect: read }
       test_tool_with_progress:
         description: Report progress three times, then answer.
         effect: read

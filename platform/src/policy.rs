@@ -211,6 +211,10 @@ impl Gate for Policy {
         })
     }
 
+    fn explain(&self, error: Error, repeats_safely: bool) -> Error {
+        crate::outage::explain(error, repeats_safely)
+    }
+
     fn record(&self, record: &Record) {
         if record.was_admitted
             && let Ok(connection) = self.connection(record.call)

@@ -2,18 +2,24 @@
 
 use std::time::Duration;
 
-use toolcast_runtime::{Entry, Error, Outcome, Repeat, Result, manifest::RuntimeCode};
+use toolcast_runtime::{Entry, Error, Outcome, Repeat, Result, Uuid, manifest::RuntimeCode};
 
-use crate::{secret, store::Store, usage::unavailable};
+use crate::{
+    outage::{self, CommitUnknown, Patience},
+    secret,
+    store::Store,
+    usage::unavailable,
+};
 
 const KEY_SECS: i64 = 24 * 3600;
 /// How often a repeat looks for the result of a first call that is still running.
 const POLL: Duration = Duration::from_millis(25);
 
 /// Errors after which the work may or may not have been done, unless they say that a retry is safe.
-const UNCERTAIN: [RuntimeCode; 5] = [
+const UNCERTAIN: [RuntimeCode; 6] = [
     RuntimeCode::Timeout,
     RuntimeCode::Internal,
+    RuntimeCode::Unavailable,
     RuntimeCode::UpstreamUnavailable,
     RuntimeCode::UpstreamInvalidReply,
     RuntimeCode::ResultTooLarge,
@@ -50,9 +56,10 @@ pub async fn once(
             Some(_) => tokio::time::sleep(POLL).await,
         }
     }
-    let outcome = work.await;
-    if let Err(error) = conclude(store, &hash, outcome.as_ref()).await {
-        tracing::error!(request_id = %entry.call.request_id(), cause = format!("{error:#}"), "cannot keep a result for its idempotency key");
+    let outcome = work.await.map_err(|error| outage::explain(error, false));
+    let ending = Ending::of(store, outcome.as_ref());
+    if ending.store(store, &hash).await.is_err_and(|error| !error.is::<CommitUnknown>()) {
+        tokio::spawn(ending.store_later(store.clone(), hash, entry.call.request_id()));
     }
     outcome
 }
@@ -82,26 +89,51 @@ async fn claim(store: &Store, hash: &str, repeat: &Repeat, deadline: i64) -> any
     transaction.commit().await.map(|()| claimed)
 }
 
-/// Keeps a result. A clean failure frees the key, and an uncertain one blocks it.
-async fn conclude(
-    store: &Store,
-    hash: &str,
-    outcome: Result<&Outcome, &Error>,
-) -> anyhow::Result<()> {
-    let query = match outcome {
+/// What becomes of a key. A clean failure frees it, and an uncertain one blocks it.
+enum Ending {
+    Keep(String),
+    Block,
+    Free,
+}
+
+impl Ending {
+    fn of(store: &Store, outcome: Result<&Outcome, &Error>) -> Self {
         // A result may hold a secret that is shown only once.
-        Ok(outcome) => {
-            let result = store.vault().encrypt(&serde_json::to_vec(outcome)?)?;
-            sqlx::query("UPDATE repeats SET result = $2 WHERE hash = $1").bind(hash).bind(result)
+        let sealed = |outcome| store.vault().encrypt(&serde_json::to_vec(outcome)?);
+        match outcome {
+            Ok(outcome) => sealed(outcome).map_or(Self::Block, Self::Keep),
+            Err(error) if !error.is_retryable() && UNCERTAIN.iter().any(|code| error.is(*code)) => {
+                Self::Block
+            }
+            Err(_) => Self::Free,
         }
-        Err(error) if !error.is_retryable() && UNCERTAIN.iter().any(|code| error.is(*code)) => {
-            sqlx::query("UPDATE repeats SET deadline = 0 WHERE hash = $1").bind(hash)
+    }
+
+    async fn store(&self, store: &Store, hash: &str) -> anyhow::Result<()> {
+        let query = match self {
+            Self::Keep(result) => sqlx::query("UPDATE repeats SET result = $2 WHERE hash = $1")
+                .bind(hash)
+                .bind(result),
+            Self::Block => {
+                sqlx::query("UPDATE repeats SET deadline = 0 WHERE hash = $1").bind(hash)
+            }
+            Self::Free => sqlx::query("DELETE FROM repeats WHERE hash = $1").bind(hash),
+        };
+        let mut transaction = store.begin().await?;
+        query.execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+
+    /// Never after an unanswered commit: the key may have been freed, and claimed by another call.
+    async fn store_later(self, store: Store, hash: String, request_id: Uuid) {
+        let (patience, _shutdown) = (Patience::new(), store.shutdown());
+        while let Err(error) = self.store(&store, &hash).await {
+            if error.is::<CommitUnknown>() || !patience.outlasts(&error).await {
+                let cause = format!("{error:#}");
+                return tracing::error!(%request_id, cause, "cannot keep a result for its idempotency key");
+            }
         }
-        Err(_) => sqlx::query("DELETE FROM repeats WHERE hash = $1").bind(hash),
-    };
-    let mut transaction = store.begin().await?;
-    query.execute(&mut *transaction).await?;
-    transaction.commit().await
+    }
 }
 
 fn conflict(message: &str) -> Error {

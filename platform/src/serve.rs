@@ -129,7 +129,9 @@ impl Listening {
         let monitor = self.setup.monitor.clone();
         self.setup.routes(monitor.health.routes(self.server.clone()));
         let stop = monitor.health.withdraw_at(stop);
+        let stop = crate::shutdown::begin_at(stop, self.setup.opener.clone());
         self.server.serve(self.listener, self.setup.routes, stop).await;
+        crate::shutdown::finished(&self.setup.opener).await;
         self.setup.background.shutdown().await;
         monitor.finish().await;
     }

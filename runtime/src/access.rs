@@ -11,7 +11,7 @@ use hyper::{HeaderMap, StatusCode, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 use toolcast_manifest::{Manifest, Operation};
 
-use crate::{Arrival, Call, Result, Server, Trace, product::Output};
+use crate::{Arrival, Call, Error, Result, Server, Trace, product::Output};
 
 /// Who is calling. A handler gets this, and never the token.
 #[derive(Clone, Debug, Default)]
@@ -142,6 +142,11 @@ pub trait Gate: Send + Sync + 'static {
         work: BoxFuture<'a, Result<Outcome>>,
     ) -> BoxFuture<'a, Result<Outcome>> {
         work
+    }
+
+    /// Runs when a call fails, and may give a better account of it, such as of a database that is down.
+    fn explain(&self, error: Error, _repeats_safely: bool) -> Error {
+        error
     }
 
     /// Runs once when a call has ended, however it ended.

@@ -1,6 +1,6 @@
 //! How a call fails.
 
-use std::{borrow::Cow, fmt};
+use std::{any::Any, borrow::Cow, fmt};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -31,6 +31,8 @@ struct Inner {
     #[serde(skip)]
     cause: Option<String>,
     #[serde(skip)]
+    original: Option<Box<dyn Any + Send + Sync>>,
+    #[serde(skip)]
     interruption: Option<Interruption>,
 }
 
@@ -52,13 +54,17 @@ impl Error {
             retryable: false,
             details: Map::new(),
             cause: None,
+            original: None,
             interruption: None,
         }))
     }
 
     /// An `internal_error`. The caller sees nothing of `cause`, which is logged.
-    pub fn internal(cause: impl fmt::Display) -> Self {
-        Self::of(RuntimeCode::Internal, "The server could not complete the call.").caused_by(cause)
+    pub fn internal(cause: impl fmt::Display + Send + Sync + 'static) -> Self {
+        let mut error = Self::of(RuntimeCode::Internal, "The server could not complete the call.");
+        error.0.cause = Some(format!("{cause:#}"));
+        error.0.original = Some(Box::new(cause));
+        error
     }
 
     /// Says whether the same call may succeed later.
@@ -123,6 +129,11 @@ impl Error {
         self.0.cause.as_deref()
     }
 
+    /// What an `internal_error` was made from, if that is a `T`.
+    pub fn original<T: Any>(&self) -> Option<&T> {
+        self.0.original.as_ref()?.downcast_ref()
+    }
+
     /// `error`, `message`, `retryable` and any other facts.
     pub(crate) fn to_json(&self) -> Value {
         serde_json::json!(self.0)
@@ -135,9 +146,10 @@ impl fmt::Display for Error {
     }
 }
 
-impl<E: std::error::Error> From<E> for Error {
+impl<E: std::error::Error + Send + Sync + 'static> From<E> for Error {
     fn from(error: E) -> Self {
         let causes = std::iter::successors(error.source(), |cause| cause.source());
-        Self::internal(causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}")))
+        let text = causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"));
+        Self::internal(error).caused_by(text)
     }
 }

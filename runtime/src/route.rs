@@ -178,7 +178,11 @@ impl Route {
                 work.await
             });
             match timeout(operation.timeout.into(), admitted.catch_unwind()).await {
-                Ok(Ok(outcome)) => outcome,
+                Ok(Ok(Ok(output))) => Ok(output),
+                Ok(Ok(Err(error))) => Err(match &call.server.0.settings.gate {
+                    Some(gate) => gate.explain(error, self.repeats_safely),
+                    None => error,
+                }),
                 Ok(Err(_panic)) => Err(Error::internal("the handler panicked")),
                 Err(_elapsed) => Err(self.timed_out(operation)),
             }

@@ -107,6 +107,7 @@ fn can_occur(code: RuntimeCode, manifest: &Manifest) -> bool {
         | Code::ProductNotEnabled
         | Code::Timeout
         | Code::Internal
+        | Code::Unavailable
         | Code::ConnectionRevoked
         | Code::TenantAccessLost
         | Code::RateLimited

@@ -60,6 +60,14 @@ pub trait Basics: Send + Sync + 'static {
         call: &rt::Call,
     ) -> impl Future<Output = rt::Result<rt::Content>> + Send;
 
+    /// `panic`
+    ///
+    /// Panic in the handler.
+    fn panic(
+        &self,
+        call: &rt::Call,
+    ) -> impl Future<Output = rt::Result<rt::Content>> + Send;
+
     /// `test_tool_with_progress`
     ///
     /// Report progress three times, then answer.
@@ -184,6 +192,7 @@ pub fn product(handlers: impl Basics) -> rt::Product {
             "test_error_handling",
             |h, call, _: rt::NoInput| Box::pin(h.test_error_handling(call)),
         );
+    routes = routes.route("panic", |h, call, _: rt::NoInput| Box::pin(h.panic(call)));
     routes = routes
         .route(
             "test_tool_with_progress",

@@ -38,6 +38,10 @@ impl Basics for Handlers {
         Err(ErrorCode::OutOfOrder.error("This tool never works."))
     }
 
+    async fn panic(&self, _: &Call) -> Result<Content> {
+        panic!("this handler always panics")
+    }
+
     async fn test_tool_with_progress(&self, call: &Call) -> Result<Content> {
         for (done, message) in [(0.0, "Starting"), (50.0, "Halfway"), (100.0, "Finishing")] {
             call.progress(done, Some(100.0), Some(message));

@@ -17,6 +17,8 @@ pub enum ErrorCode {
     Timeout,
     /// The server met a fault of its own.
     InternalError,
+    /// The server cannot use its database or its files just now, or is stopping.
+    ServiceUnavailable,
     /// The connection was disconnected. It comes with HTTP 401.
     ConnectionRevoked,
     /// The person has left the organisation (HTTP 401), or has lost the permission that the tool
@@ -52,6 +54,7 @@ impl ErrorCode {
             Self::ProductNotEnabled => ("product_not_enabled", false),
             Self::Timeout => ("timeout", true),
             Self::InternalError => ("internal_error", false),
+            Self::ServiceUnavailable => ("service_unavailable", true),
             Self::ConnectionRevoked => ("connection_revoked", false),
             Self::TenantAccessLost => ("tenant_access_lost", false),
             Self::RateLimited => ("rate_limited", true),

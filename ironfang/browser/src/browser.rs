@@ -78,9 +78,17 @@ impl Browser {
         }
         let job = Job { tab: &tab, request, url, viewport };
         let result = timeout(request.timeout, job.run(events)).await;
+        let result = result.unwrap_or(Err(Error::Timeout));
+        // A browser that is dying, or has hung, looks at first like a page that has.
+        if matches!(result, Err(Error::Timeout | Error::PageCrashed))
+            && !tab.chromium().answers().await
+        {
+            tab.chromium().kill();
+            return Err(Error::ours("Chromium has stopped answering"));
+        }
         // Opening a tab costs about as much as using one, so it is done between jobs.
         self.spare().get_or_insert_with(|| self.open_tab());
-        result.unwrap_or(Err(Error::Timeout))
+        result
     }
 
     async fn take_tab(&self) -> Result<(Tab, Events), Error> {
@@ -115,7 +123,7 @@ impl Launcher {
         let chromium = self.chromium().await?;
         let opened = timeout(PATIENCE, Tab::open(chromium.clone(), self.policy.clone())).await;
         if opened.is_err() {
-            self.running.lock().await.take_if(|running| Arc::ptr_eq(running, &chromium));
+            chromium.kill();
         }
         opened.map_err(|_| Error::ours("Chromium has hung"))?
     }

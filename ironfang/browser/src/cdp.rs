@@ -54,6 +54,11 @@ impl Session {
         Self { id: None, outgoing, routes }
     }
 
+    /// Ends every call and page now, as the pipe's closing would later.
+    pub fn close(&self) {
+        lock(&self.routes).close();
+    }
+
     pub fn is_closed(&self) -> bool {
         lock(&self.routes).closed
     }
@@ -160,10 +165,14 @@ async fn read(reader: pipe::Receiver, routes: Arc<Mutex<Routes>>) {
             Err(error) => tracing::warn!(%error, "Chromium sent an unreadable message"),
         }
     }
-    *lock(&routes) = Routes { closed: true, ..Routes::default() };
+    lock(&routes).close();
 }
 
 impl Routes {
+    fn close(&mut self) {
+        *self = Self { closed: true, ..Self::default() };
+    }
+
     fn deliver(&mut self, message: Message) {
         if let Some(call) = message.id.and_then(|id| self.calls.remove(&id)) {
             let _ = call.send(message.result.ok_or_else(|| message.error.unwrap_or_default()));

@@ -5,6 +5,7 @@ use std::{
     net::Ipv4Addr,
     path::{Path, PathBuf},
     process::Stdio,
+    time::Duration,
 };
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -16,9 +17,12 @@ use tokio::{
     io::{AsyncBufReadExt, BufReader},
     net::{TcpSocket, unix::pipe},
     process::{Child, Command},
+    time::timeout,
 };
 
 use crate::{Error, cdp::Session, proxy};
+
+const ANSWER_TIME: Duration = Duration::from_secs(10);
 
 /// The headless shell comes first: it opens a context several times faster than the full browser.
 const PROGRAMS: &str = "chromium-headless-shell chrome-headless-shell chromium chromium-browser
@@ -76,7 +80,7 @@ pub(crate) fn find(setting: Option<&Path>) -> Option<PathBuf> {
 pub(crate) struct Chromium {
     pub session: Session,
     pub version: String,
-    _process: Process,
+    process: Process,
 }
 
 struct Process {
@@ -88,6 +92,12 @@ struct Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+impl Process {
+    fn kill(&self) {
         // The whole group, since the program may be a script that runs Chromium as its child.
         if let Some(group) = self.child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
             let _ = kill_process_group(group, Signal::KILL);
@@ -106,7 +116,19 @@ impl Chromium {
             .map_err(|error| Error::ours(format!("cannot run {}: {error}", program.display())))?;
         let Version { product } = session.call("Browser.getVersion", json!({})).await?;
         let version = product.rsplit('/').next().unwrap_or_default().to_owned();
-        Ok(Self { session, version, _process: process })
+        Ok(Self { session, version, process })
+    }
+
+    /// Fails every job that it has, and the next one starts another.
+    pub fn kill(&self) {
+        self.process.kill();
+        self.session.close();
+    }
+
+    /// Whether it still answers, whatever its pages are doing.
+    pub async fn answers(&self) -> bool {
+        let version = self.session.run("Browser.getVersion", json!({}));
+        matches!(timeout(ANSWER_TIME, version).await, Ok(Ok(_)))
     }
 }
 

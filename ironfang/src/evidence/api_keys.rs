@@ -34,6 +34,7 @@ pub async fn organisation(store: &Store, headers: &HeaderMap) -> Result<String, 
 
 /// The answer to a download that has failed.
 pub fn refusal(error: Error) -> Response {
+    let error = toolcast_platform::outage::explain(error, true);
     if let Some(cause) = error.cause() {
         tracing::error!(cause, "cannot answer a download");
     }
@@ -42,6 +43,7 @@ pub fn refusal(error: Error) -> Response {
         "not_found" => StatusCode::NOT_FOUND,
         "evidence_not_final" | "conflict" => StatusCode::CONFLICT,
         "evidence_expired" => StatusCode::GONE,
+        "service_unavailable" => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     let body = json!({ "error": { "code": error.code(), "message": error.message() } });

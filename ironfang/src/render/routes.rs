@@ -86,6 +86,7 @@ async fn file(render: &Render, output: &Output) -> Result<Response> {
 }
 
 fn refusal(error: Error) -> Response {
+    let error = toolcast_platform::outage::explain(error, true);
     if let Some(cause) = error.cause() {
         tracing::error!(cause, "cannot answer a signed link");
     }
@@ -96,9 +97,7 @@ fn refusal(error: Error) -> Response {
         "paid_usage_paused" => StatusCode::PAYMENT_REQUIRED,
         "operation_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
         "bad_target" | "target_failed" | "invalid_arguments" => StatusCode::UNPROCESSABLE_ENTITY,
-        "browser_unavailable" | "billing_temporarily_unavailable" => {
-            StatusCode::SERVICE_UNAVAILABLE
-        }
+        code if code.ends_with("_unavailable") => StatusCode::SERVICE_UNAVAILABLE,
         "queue_full" | "concurrency_limit" | "target_rate_limited" => StatusCode::TOO_MANY_REQUESTS,
         code if code.ends_with("_exhausted") => StatusCode::TOO_MANY_REQUESTS,
         _ => StatusCode::INTERNAL_SERVER_ERROR,

@@ -60,7 +60,7 @@ impl Rig {
             if seat.is_none() {
                 seat = Some(self.signals.seat(organisation)?);
             }
-            watch.changed(left).await;
+            watch.changed(left).await?;
         }
     }
 }

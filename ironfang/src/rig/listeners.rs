@@ -17,6 +17,8 @@ use url::Url;
 use super::{Rig, sql::sql};
 
 const MAX_CONNECTIONS: usize = 256;
+/// How long open connections have once the server is stopping. An idle one takes all of it.
+const GRACE: Duration = Duration::from_secs(3);
 
 /// Rig's part of the server's settings.
 #[derive(clap::Args)]
@@ -128,14 +130,15 @@ fn reachable(listener: &TcpListener) -> Result<SocketAddr> {
     Ok(address)
 }
 
-/// Gives each connection to `converse`. They all end when this future is dropped.
+/// Gives each connection to `converse`. They all end soon after the server is told to stop.
 pub(super) async fn serve<F>(listener: TcpListener, rig: Rig, converse: fn(Rig, TcpStream) -> F)
 where
     F: Future<Output = std::io::Result<()>> + Send + 'static,
 {
-    let mut connections = JoinSet::new();
+    let (mut connections, mut shutdown) = (JoinSet::new(), rig.platform.store.shutdown());
     loop {
         tokio::select! {
+            () = shutdown.begun() => break,
             Some(_) = connections.join_next() => {}
             accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
                 Ok((stream, _)) => {
@@ -147,4 +150,7 @@ where
             },
         }
     }
+    drop(listener);
+    let ended = async { while connections.join_next().await.is_some() {} };
+    _ = tokio::time::timeout(GRACE, ended).await;
 }

@@ -55,10 +55,10 @@ pub async fn install(setup: &mut Setup, signer: Signer, settings: &Settings) -> 
     setup.note("Rig SMTP", &addresses.smtp);
 
     let rig = Rig {
+        signals: Arc::new(Signals::new(platform.store.clone())),
         platform,
         signer,
         addresses: Arc::new(addresses),
-        signals: Arc::default(),
         lines: Arc::default(),
     };
     setup.background(listeners::serve(http, rig.clone(), ingress::http::converse));

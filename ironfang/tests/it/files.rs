@@ -22,7 +22,9 @@ fn refusal(data: &Path, blob_url: &str) -> String {
 #[test]
 fn a_bad_place_or_a_missing_key_stops_the_start() {
     let data = TempDir::new().unwrap();
-    for url in ["files", "https://files/a", "s3:///a", "s3://key:secret@files", "s3://files:9000"] {
+    for url in
+        ["files", "https://files/a", "s3:///a", "s3://user1:hunter2@files", "s3://files:9000"]
+    {
         assert!(refusal(data.path(), url).contains("expected s3://BUCKET/PREFIX"), "{url}");
     }
     assert!(refusal(data.path(), "s3://files/a").contains("needs AWS_ACCESS_KEY_ID"));

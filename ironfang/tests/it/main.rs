@@ -8,6 +8,7 @@ mod explanations;
 mod files;
 mod finance;
 mod harness;
+mod outages;
 mod render;
 mod revisions;
 mod rig;

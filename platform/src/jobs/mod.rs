@@ -16,6 +16,7 @@ use tokio::sync::Notify;
 use uuid::Uuid;
 
 use crate::{
+    outage,
     store::{Store, Transaction},
     usage::{Ledger, Owner, Reservation},
 };
@@ -26,7 +27,8 @@ pub(crate) use rows::sweep;
 pub trait Worker: Send + Sync + Sized + 'static {
     /// The queue's name in the store.
     const QUEUE: &str;
-    /// How often a job is tried, counting attempts that a crash cut short.
+    /// How often a job is tried, counting attempts that a crash cut short. For its first hour,
+    /// those that end in `service_unavailable` do not count.
     const MAX_ATTEMPTS: u32 = 4;
 
     /// What the work needs. It is deleted when the job ends.
@@ -143,7 +145,7 @@ pub enum Failure {
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::Retry(toolcast_runtime::Error::internal(format!("{:#}", error.into())), None)
+        Self::Retry(outage::explain(toolcast_runtime::Error::internal(error.into()), true), None)
     }
 }
 
@@ -152,7 +154,7 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
 pub struct Concurrency {
     /// In this process.
     pub total: usize,
-    /// For one organisation.
+    /// For one organisation, in all processes together.
     pub per_organisation: u32,
 }
 
@@ -211,8 +213,9 @@ impl<W: Worker> Queue<W> {
         output: W::Output,
     ) -> Result<Job<W>> {
         let job = rows::insert(transaction, new, None, self.0.store.time()).await?;
-        self.end(transaction, Job { status: Status::Succeeded, output: Some(output), ..job }, 0)
-            .await
+        let mut job = Job { output: Some(output), ..job };
+        self.end(transaction, &mut job, Status::Succeeded, 0).await?;
+        Ok(job)
     }
 
     /// The job with this id. The caller decides, from its `owner`, who may see it.
@@ -238,9 +241,9 @@ impl<W: Worker> Queue<W> {
     pub async fn cancel(&self, job: Job<W>) -> Result<Job<W>> {
         let mut transaction = self.0.store.begin_for(&job.owner.organisation).await?;
         let job = match rows::request_cancellation::<W>(&mut transaction, job.id).await? {
-            Some((job, false)) => {
-                self.end(&mut transaction, Job { status: Status::Cancelled, error: None, ..job }, 0)
-                    .await?
+            Some((mut job, false)) => {
+                self.end(&mut transaction, &mut job, Status::Cancelled, 0).await?;
+                job
             }
             Some((job, true)) => job,
             None => rows::get(&mut transaction, job.id).await?.unwrap_or(job),
@@ -254,17 +257,19 @@ impl<W: Worker> Queue<W> {
     async fn end(
         &self,
         transaction: &mut Transaction,
-        mut job: Job<W>,
+        job: &mut Job<W>,
+        status: Status,
         units: u64,
-    ) -> Result<Job<W>> {
+    ) -> Result<()> {
+        job.status = status;
+        job.error.take_if(|_| status != Status::Failed);
         if let Some(reservation) = &job.reservation {
             job.committed =
                 Ledger(self.0.store.clone()).settle(transaction, reservation, units).await?;
         }
         job.finished_at = Some(rows::to_millis(self.0.store.time()));
-        rows::finish(transaction, &job).await?;
-        self.0.worker.ended(transaction, &job).await?;
-        Ok(job)
+        rows::finish(transaction, job).await?;
+        self.0.worker.ended(transaction, job).await
     }
 
     fn running(&self) -> MutexGuard<'_, HashMap<Uuid, Arc<Notify>>> {

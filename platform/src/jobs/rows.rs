@@ -101,19 +101,19 @@ pub async fn unfinished<W: Worker>(
         .unsigned_abs())
 }
 
-/// The oldest job that is due, of an organisation that has room for it.
+/// The job that has been due longest, and its organisation, which has room for it.
 pub async fn next_due<W: Worker>(
     pool: &AnyPool,
     now: i64,
     per_organisation: u32,
-) -> Result<Option<String>> {
+) -> Result<Option<(String, String)>> {
     const NEXT: &str =
-        "SELECT id FROM jobs WHERE queue = $1 AND finished_at IS NULL AND due_at <= $2
+        "SELECT id, organisation_id FROM jobs WHERE queue = $1 AND finished_at IS NULL AND due_at <= $2
         AND organisation_id NOT IN (
             SELECT organisation_id FROM jobs WHERE queue = $1 AND lease IS NOT NULL AND due_at > $2
             GROUP BY organisation_id HAVING COUNT(*) >= $3)
         ORDER BY due_at, id LIMIT 1";
-    Ok(sqlx::query_scalar(NEXT)
+    Ok(sqlx::query_as(NEXT)
         .bind(W::QUEUE)
         .bind(now)
         .bind(i64::from(per_organisation))
@@ -121,17 +121,21 @@ pub async fn next_due<W: Worker>(
         .await?)
 }
 
-/// Takes a job until `until`, unless another worker has just done so.
+/// Takes a job until `until`, unless another worker has just taken it, or its organisation's last place.
 pub async fn lease<W: Worker>(
     connection: &mut AnyConnection,
     id: &str,
     now: i64,
     until: i64,
+    per_organisation: u32,
 ) -> Result<Option<Leased<W>>> {
     const LEASE: &str = with_columns!(
         "UPDATE jobs SET lease = $2, due_at = $4, attempts = attempts + 1,
             status = CASE WHEN status = 'queued' THEN 'running' ELSE status END
-        WHERE id = $1 AND finished_at IS NULL AND due_at <= $3 RETURNING request,",
+        WHERE id = $1 AND finished_at IS NULL AND due_at <= $3 AND $5 > (
+            SELECT COUNT(*) FROM jobs AS other WHERE other.queue = jobs.queue
+            AND other.organisation_id = jobs.organisation_id AND other.lease IS NOT NULL AND other.due_at > $3)
+        RETURNING request,",
         ""
     );
     let lease = Uuid::new_v4().to_string();
@@ -140,6 +144,7 @@ pub async fn lease<W: Worker>(
         .bind(&lease)
         .bind(now)
         .bind(until)
+        .bind(i64::from(per_organisation))
         .fetch_optional(connection)
         .await?;
     row.map(|row| Ok(Leased { job: job(&row)?, request: row.try_get("request")?, lease }))
@@ -187,12 +192,13 @@ pub async fn requeue<W: Worker>(
     due_at: i64,
 ) -> Result<()> {
     let query = sqlx::query(
-        "UPDATE jobs SET status = 'queued', lease = NULL, error = $2, due_at = $3 WHERE id = $1",
+        "UPDATE jobs SET status = 'queued', lease = NULL, error = $2, due_at = $3, attempts = $4 WHERE id = $1",
     );
     query
         .bind(job.id.to_string())
         .bind(to_json(job.error.as_ref())?)
         .bind(due_at)
+        .bind(i64::from(job.attempts))
         .execute(connection)
         .await?;
     Ok(())

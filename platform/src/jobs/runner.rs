@@ -7,14 +7,15 @@ use futures_util::FutureExt;
 use tokio::{
     sync::{Notify, oneshot},
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
-use toolcast_runtime::Error;
+use toolcast_runtime::{Error, manifest::RuntimeCode};
 
 use super::{
     Concurrency, Done, Failure, Job, JobError, Queue, Status, Worker,
     rows::{self, Leased},
 };
+use crate::outage::Patience;
 
 /// A job whose worker has not been heard from for this long is taken by another.
 const LEASE_MS: i64 = 10_000;
@@ -22,40 +23,55 @@ const RENEWAL: Duration = Duration::from_secs(2);
 /// How often the store is asked for jobs that another process stored, or that have come due.
 const POLL: Duration = Duration::from_millis(500);
 
-/// How an attempt ended. `None` is a stop.
-type Attempt<W> = Option<Result<Done<W>, Failure>>;
+/// How long an attempt may go on once the server is stopping.
+const GRACE: Duration = Duration::from_secs(20);
+/// Until a job is this old, it waits out an outage without using up its attempts.
+const OUTAGE_ALLOWANCE: Duration = Duration::from_secs(3600);
+const OUTAGE_WAITS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
+
+/// What follows from an attempt.
+#[derive(Clone, Copy)]
+enum Verdict {
+    Succeeded { units: u64 },
+    Failed,
+    Again { wait: Duration },
+    Stopped,
+}
 
 impl<W: Worker> Queue<W> {
-    /// Runs jobs for as long as it is polled. Those under way when it is dropped are tried again later.
+    /// Runs jobs until the server stops. Those that do not then end soon are left for another to take.
     pub async fn run(self, concurrency: Concurrency) {
-        let mut attempts = JoinSet::new();
-        loop {
-            while attempts.len() < concurrency.total {
+        let (mut attempts, mut shutdown) = (JoinSet::new(), self.0.store.shutdown());
+        while !shutdown.has_begun() {
+            if attempts.len() < concurrency.total {
                 match self.take_next(concurrency.per_organisation).await {
-                    Ok(Some(leased)) => _ = attempts.spawn(self.clone().see_through(leased)),
-                    Ok(None) => break,
-                    Err(error) => {
-                        log("cannot take a job", W::QUEUE, &error);
-                        break;
+                    Ok(Some(leased)) => {
+                        attempts.spawn(self.clone().see_through(leased));
+                        continue;
                     }
+                    Ok(None) => {}
+                    Err(error) => log("cannot take a job", W::QUEUE, &error),
                 }
             }
             tokio::select! {
                 Some(_) = attempts.join_next() => {}
                 () = self.0.wake.notified() => {}
-                () = tokio::time::sleep(POLL) => {}
+                () = shutdown.begun() => {}
+                () = sleep(POLL) => {}
             }
         }
+        while attempts.join_next().await.is_some() {}
     }
 
     async fn take_next(&self, per_organisation: u32) -> Result<Option<Leased<W>>> {
         // An idle queue only reads, so that it never holds up a writer.
-        while let Some(id) =
+        while let Some((id, organisation)) =
             rows::next_due::<W>(self.0.store.pool(), self.now(), per_organisation).await?
         {
-            let mut transaction = self.0.store.begin().await?;
+            let mut transaction = self.0.store.begin_for(&organisation).await?;
+            let now = self.now();
             let leased =
-                rows::lease(&mut transaction, &id, self.now(), self.now() + LEASE_MS).await?;
+                rows::lease(&mut transaction, &id, now, now + LEASE_MS, per_organisation).await?;
             transaction.commit().await?;
             if leased.is_some() {
                 return Ok(leased);
@@ -64,7 +80,7 @@ impl<W: Worker> Queue<W> {
         Ok(None)
     }
 
-    async fn see_through(self, Leased { job, request, lease }: Leased<W>) {
+    async fn see_through(self, Leased { mut job, request, lease }: Leased<W>) {
         let (id, stop) = (job.id, Arc::new(Notify::new()));
         self.running().insert(id, stop.clone());
         // The lease is kept until the end is stored, and by a task of its own, since the work may
@@ -80,12 +96,24 @@ impl<W: Worker> Queue<W> {
                 biased;
                 outcome = self.attempt(&job, &request) => Some(outcome),
                 () = stop.notified() => None,
+                failure = self.out_of_grace() => Some(Err(failure)),
             }
         };
         self.running().remove(&id);
-        if let Err(error) = self.conclude(job, &lease, attempt).await {
-            log("cannot end an attempt, so the job will run again", W::QUEUE, &error);
+        let verdict = attempt.map_or(Verdict::Stopped, |outcome| self.judge(&mut job, outcome));
+        let patience = Patience::new();
+        while let Err(error) = self.conclude(&mut job, &lease, verdict).await {
+            if !patience.outlasts(&error).await {
+                return log("cannot end an attempt, so the job will run again", W::QUEUE, &error);
+            }
         }
+    }
+
+    async fn out_of_grace(&self) -> Failure {
+        self.0.store.shutdown().begun().await;
+        sleep(GRACE).await;
+        let error = Error::of(RuntimeCode::Unavailable, "The server stopped during the job.");
+        Failure::Retry(error, Some(Duration::ZERO))
     }
 
     async fn attempt(&self, job: &Job<W>, request: &str) -> Result<Done<W>, Failure> {
@@ -118,7 +146,35 @@ impl<W: Worker> Queue<W> {
         }
     }
 
-    async fn conclude(&self, mut job: Job<W>, lease: &str, attempt: Attempt<W>) -> Result<()> {
+    /// Puts an attempt's output or error in `job`.
+    fn judge(&self, job: &mut Job<W>, outcome: Result<Done<W>, Failure>) -> Verdict {
+        let age = self.0.store.time().duration_since(job.created_at).unsigned_abs();
+        let attempt = job.attempts;
+        let (error, verdict) = match outcome {
+            Ok(Done { output, units }) => {
+                job.output = Some(output);
+                return Verdict::Succeeded { units };
+            }
+            Err(Failure::Retry(error, wait))
+                if error.is(RuntimeCode::Unavailable) && age < OUTAGE_ALLOWANCE =>
+            {
+                job.attempts -= 1;
+                let [least, most] = OUTAGE_WAITS;
+                (error, Verdict::Again { wait: wait.unwrap_or((age / 4).clamp(least, most)) })
+            }
+            Err(Failure::Retry(error, wait)) if attempt < W::MAX_ATTEMPTS => {
+                (error, Verdict::Again { wait: wait.unwrap_or_else(|| W::backoff(attempt)) })
+            }
+            Err(Failure::Retry(error, _) | Failure::Final(error)) => (error, Verdict::Failed),
+        };
+        if let Some(cause) = error.cause() {
+            tracing::error!(queue = W::QUEUE, job = %job.id, attempt, cause, "an attempt failed");
+        }
+        job.error = Some(JobError { code: error.code().into(), message: error.message().into() });
+        verdict
+    }
+
+    async fn conclude(&self, job: &mut Job<W>, lease: &str, verdict: Verdict) -> Result<()> {
         let mut transaction = self.0.store.begin_for(&job.owner.organisation).await?;
         // Whoever holds the lease now decides the job, so nothing is ended or counted twice.
         let Some(status) =
@@ -126,49 +182,17 @@ impl<W: Worker> Queue<W> {
         else {
             return Ok(());
         };
-        let (error, wait) = match attempt {
-            Some(Ok(Done { output, units })) => {
-                self.end(
-                    &mut transaction,
-                    Job { status: Status::Succeeded, output: Some(output), error: None, ..job },
-                    units,
-                )
-                .await?;
+        let (status, units) = match (verdict, status) {
+            (Verdict::Succeeded { units }, _) => (Status::Succeeded, units),
+            (Verdict::Failed, Status::Running) => (Status::Failed, 0),
+            (Verdict::Again { wait }, Status::Running) => {
+                let due_at = self.0.store.time().saturating_add(wait)?.as_millisecond();
+                rows::requeue(&mut transaction, job, due_at).await?;
                 return transaction.commit().await;
             }
-            Some(Err(Failure::Final(error))) if status == Status::Running => (error, None),
-            Some(Err(Failure::Retry(error, wait))) if status == Status::Running => (
-                error,
-                (job.attempts < W::MAX_ATTEMPTS)
-                    .then(|| wait.unwrap_or_else(|| W::backoff(job.attempts))),
-            ),
-            _ => {
-                self.end(
-                    &mut transaction,
-                    Job { status: Status::Cancelled, error: None, ..job },
-                    0,
-                )
-                .await?;
-                return transaction.commit().await;
-            }
+            _ => (Status::Cancelled, 0),
         };
-        if let Some(cause) = error.cause() {
-            tracing::error!(queue = W::QUEUE, job = %job.id, attempt = job.attempts, cause, "an attempt failed");
-        }
-        job.error = Some(JobError { code: error.code().into(), message: error.message().into() });
-        match wait {
-            Some(wait) => {
-                rows::requeue(
-                    &mut transaction,
-                    &job,
-                    self.0.store.time().saturating_add(wait)?.as_millisecond(),
-                )
-                .await?
-            }
-            None => {
-                _ = self.end(&mut transaction, Job { status: Status::Failed, ..job }, 0).await?
-            }
-        }
+        self.end(&mut transaction, job, status, units).await?;
         transaction.commit().await
     }
 

@@ -42,6 +42,8 @@ use crate::cli::{SETTINGS, Usage};
 use folder::Folder;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// After a failover, no connection stays longer than this with a server that now only reads.
+const CONNECTION_LIFE: Duration = Duration::from_secs(120);
 
 /// Where a server's data is.
 #[derive(Clone, Debug, Args)]
@@ -70,6 +72,7 @@ pub struct Store {
     /// Held by the one open transaction, on SQLite.
     sqlite_writer: Option<Arc<tokio::sync::Mutex<()>>>,
     lines: Arc<transaction::Lines>,
+    pub(crate) stopping: crate::shutdown::Signal,
 }
 
 impl Store {
@@ -134,6 +137,7 @@ impl Store {
         let url = url.map_or_else(|| Folder::at(&options.data_dir)?.sqlite_url(), Ok)?;
         let pool = AnyPoolOptions::new()
             .acquire_timeout(CONNECT_TIMEOUT)
+            .max_lifetime((!is_sqlite).then_some(CONNECTION_LIFE))
             .connect(&url)
             .await
             .context("cannot open the database")?;
@@ -150,6 +154,7 @@ impl Store {
             clock,
             sqlite_writer: is_sqlite.then(Arc::default),
             lines: Arc::default(),
+            stopping: Default::default(),
         })
     }
 

@@ -4,6 +4,7 @@ use std::{
     hash::{BuildHasher, RandomState},
     ops::{Deref, DerefMut},
     sync::Arc,
+    time::Instant,
 };
 
 use anyhow::Result;
@@ -11,6 +12,10 @@ use sqlx::{Any, AnyConnection};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::Store;
+use crate::outage::{CommitUnknown, is_disconnection};
+
+/// A replica that freezes, or drops off the network, must not hold its locks for long.
+const BEGIN_ON_POSTGRES: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'";
 
 /// Run queries on `&mut *transaction`. Dropping it without [`commit`](Self::commit) undoes them.
 ///
@@ -19,12 +24,15 @@ pub struct Transaction {
     inner: sqlx::Transaction<'static, Any>,
     after_commit: Vec<Box<dyn FnOnce() + Send>>,
     sqlite_turn: Option<OwnedMutexGuard<()>>,
-    organisation_turn: Option<OwnedMutexGuard<()>>,
+    organisation_turn: Option<OwnedMutexGuard<FailedAt>>,
     locked: Option<String>,
 }
 
 /// Where an organisation's transactions wait in this process. Organisations may share a line.
-pub(super) struct Lines(RandomState, [Arc<Mutex<()>>; 256]);
+pub(super) struct Lines(RandomState, [Arc<Mutex<FailedAt>>; 256]);
+
+/// When the head of a line last got no connection.
+type FailedAt = Option<Instant>;
 
 impl Default for Lines {
     fn default() -> Self {
@@ -41,7 +49,7 @@ impl Store {
                 let turn = writer.clone().lock_owned().await;
                 (self.pool.begin_with("BEGIN IMMEDIATE").await?, Some(turn))
             }
-            None => (self.pool.begin().await?, None),
+            None => (self.pool.begin_with(BEGIN_ON_POSTGRES).await?, None),
         };
         Ok(Transaction {
             inner,
@@ -58,8 +66,16 @@ impl Store {
     pub async fn begin_for(&self, organisation: &str) -> Result<Transaction> {
         let Lines(hasher, lines) = &*self.lines;
         let line = &lines[hasher.hash_one(organisation) as usize % lines.len()];
-        let turn = line.clone().lock_owned().await;
-        let mut transaction = self.begin().await?;
+        let (arrived_at, mut turn) = (Instant::now(), line.clone().lock_owned().await);
+        // In an outage, each would otherwise wait out the time limits of all those ahead.
+        if turn.is_some_and(|failed_at| failed_at > arrived_at) {
+            return Err(sqlx::Error::PoolTimedOut.into());
+        }
+        let mut transaction = self.begin().await.inspect_err(|error| {
+            if matches!(error.downcast_ref(), Some(sqlx::Error::PoolTimedOut)) {
+                *turn = Some(Instant::now());
+            }
+        })?;
         transaction.organisation_turn = Some(turn);
         transaction.lock_organisation(organisation).await?;
         Ok(transaction)
@@ -74,7 +90,10 @@ impl Transaction {
 
     /// Makes the changes durable.
     pub async fn commit(self) -> Result<()> {
-        self.inner.commit().await?;
+        self.inner.commit().await.map_err(|error| match is_disconnection(&error) {
+            true => anyhow::Error::from(error).context(CommitUnknown),
+            false => error.into(),
+        })?;
         self.after_commit.into_iter().for_each(|action| action());
         Ok(())
     }

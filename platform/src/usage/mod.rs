@@ -13,7 +13,10 @@ use toolcast_runtime::{Caller, Error, Result, manifest::RuntimeCode};
 pub use money::Money;
 pub use terms::Terms;
 
-use crate::store::{Store, Transaction, new_id};
+use crate::{
+    outage::{self, Patience},
+    store::{Store, Transaction, new_id},
+};
 
 /// Whose work something is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,9 +85,9 @@ impl Ledger {
         self.0.begin_for(&owner.organisation).await.map_err(unavailable)
     }
 
-    /// Commits one.
+    /// Commits one. If no answer comes, the error says that it may have taken effect.
     pub async fn commit(&self, transaction: Transaction) -> Result<()> {
-        transaction.commit().await.map_err(unavailable)
+        transaction.commit().await.map_err(|error| outage::explain(Error::internal(error), false))
     }
 
     /// Holds each of `wanted`, a meter and its units, or refuses them all. They are held until settled.
@@ -159,29 +162,33 @@ impl Ledger {
         let expires_at = self.0.now().saturating_add_unsigned(limit.as_secs() + 1);
         let reservations =
             self.reserve_until(&mut transaction, owner, wanted, Some(expires_at)).await?;
-        self.commit(transaction).await?;
+        transaction.commit().await.map_err(unavailable)?;
         let outcome = work.await;
-        let settled = async {
-            let mut transaction = self.0.begin_for(&owner.organisation).await?;
-            for reservation in &reservations {
-                self.settle(
-                    &mut transaction,
-                    reservation,
-                    if outcome.is_ok() { reservation.units } else { 0 },
-                )
-                .await?;
-            }
-            transaction.commit().await
-        };
-        // The work is done, so its caller gets the result even if it then goes uncounted.
-        if let Err(error) = settled.await {
-            tracing::error!(
-                organisation = owner.organisation,
-                cause = format!("{error:#}"),
-                "cannot settle usage"
-            );
+        let is_counted = outcome.is_ok();
+        // The work is done, so its caller gets the result even if the count has to wait.
+        if self.settle_all(&reservations, is_counted).await.is_err() {
+            tokio::spawn(self.clone().settle_later(reservations, is_counted));
         }
         outcome
+    }
+
+    async fn settle_all(&self, all: &[Reservation], is_counted: bool) -> anyhow::Result<()> {
+        let Some(first) = all.first() else { return Ok(()) };
+        let mut transaction = self.0.begin_for(&first.organisation).await?;
+        for reservation in all {
+            let units = if is_counted { reservation.units } else { 0 };
+            self.settle(&mut transaction, reservation, units).await?;
+        }
+        transaction.commit().await
+    }
+
+    async fn settle_later(self, all: Vec<Reservation>, is_counted: bool) {
+        let (patience, _shutdown) = (Patience::new(), self.0.shutdown());
+        while let Err(error) = self.settle_all(&all, is_counted).await {
+            if !patience.outlasts(&error).await {
+                return tracing::error!(reservations = ?all, cause = format!("{error:#}"), "cannot settle usage");
+            }
+        }
     }
 
     /// Counts `units`, at most those reserved, and releases the rest. A second settling counts nothing.

@@ -67,6 +67,9 @@ runtime_codes! {
     Internal "internal_error" false
         "The server met a fault of its own."
         "Give the request id to the server's operator."
+    Unavailable "service_unavailable" true
+        "The server cannot use its database or its files just now, or is stopping."
+        "Try again shortly. If the error is not retryable, first check whether the write took effect."
     ConnectionRevoked "connection_revoked" false
         "The connection was disconnected. It comes with HTTP 401."
         "Connect again, if that was not meant."

@@ -63,6 +63,6 @@ impl Checker {
             let validator = options.build(&self.schema).map_err(|error| error.to_string())?;
             Ok((normalise::Shapes::of(&self.schema), validator))
         });
-        compiled.as_ref().map_err(Error::internal)
+        compiled.as_ref().map_err(|error| Error::internal(error.clone()))
     }
 }

@@ -118,6 +118,26 @@ async fn a_crash_of_chromium_is_transient() {
     assert_eq!(text(&browser, document("back")).await, "back");
 }
 
+#[tokio::test]
+#[ignore = "needs Chromium; scripts/test runs it"]
+async fn a_chromium_that_hangs_is_not_blamed_on_the_page_and_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let browser = traced_browser(folder.path());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let site: Url = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+    let request = visit(&site, "/");
+    let hang = async {
+        let _connection = listener.accept().await.unwrap();
+        let pid = fs::read_to_string(folder.path().join("pid")).unwrap().trim().parse().unwrap();
+        kill_process_group(Pid::from_raw(pid).unwrap(), Signal::STOP).unwrap();
+        tokio::time::pause();
+    };
+    let (outcome, ()) = tokio::join!(browser.capture(&request), hang);
+    tokio::time::resume();
+    assert_eq!(outcome.err(), Some(Error::Unavailable));
+    assert_eq!(text(&browser, document("back")).await, "back");
+}
+
 /// Runs itself again as the process that is killed.
 #[tokio::test]
 #[ignore = "needs Chromium; scripts/test runs it"]

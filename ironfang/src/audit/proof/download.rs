@@ -63,7 +63,8 @@ async fn download(
             (header::CONTENT_DISPOSITION, format!("attachment; filename=\"audit-{id}.zip\"")),
             (header::CACHE_CONTROL, "private, no-store".into()),
         ];
-        Ok((headers, bundle.body(platform.blobs.clone())).into_response())
+        let body = bundle.body(platform.blobs.clone()).await.map_err(Error::internal)?;
+        Ok((headers, body).into_response())
     };
     answer.await.unwrap_or_else(api_keys::refusal)
 }

@@ -82,12 +82,14 @@ impl Stored {
         })
     }
 
-    pub(super) fn body(&self, blobs: Blobs) -> Body {
-        let id = self.id;
-        Body::from_stream(stream::iter(0..self.bytes.div_ceil(PART_BYTES)).then(move |number| {
+    /// The first part is read now, while an outage can still be given a status.
+    pub(super) async fn body(&self, blobs: Blobs) -> Result<Body> {
+        let (id, first) = (self.id, read(&blobs, &blob(self.id, 0)).await?);
+        let rest = stream::iter(1..self.bytes.div_ceil(PART_BYTES)).then(move |number| {
             let blobs = blobs.clone();
             async move { read(&blobs, &blob(id, number)).await }
-        }))
+        });
+        Ok(Body::from_stream(stream::iter([Ok(first)]).chain(rest)))
     }
 }
 

@@ -79,15 +79,23 @@ impl Deliveries {
     pub async fn of(&self, job: &Job) -> Result<Vec<JobDelivery>> {
         let (Plan { webhook, storage }, mut all) = (&job.details.plan, Vec::new());
         if let Some(webhook) = *webhook {
-            all.push(progress(webhook, self.webhooks.in_group(job.id).await?.first()));
+            all.push(progress(webhook, first(&self.webhooks, job).await?.as_ref()));
         }
         // Storage is used only on success.
         if let Some(storage) = storage
             && !matches!(job.status, Status::Failed | Status::Cancelled)
         {
-            all.push(progress(storage.destination, self.uploads.in_group(job.id).await?.first()));
+            all.push(progress(storage.destination, first(&self.uploads, job).await?.as_ref()));
         }
         Ok(all)
+    }
+}
+
+/// A job has none until it ends. So the call that stored it reads nothing more, and cannot then fail.
+async fn first<W: Worker>(queue: &Queue<W>, job: &Job) -> Result<Option<jobs::Job<W>>> {
+    match job.finished_at {
+        Some(_) => Ok(queue.in_group(job.id).await?.into_iter().next()),
+        None => Ok(None),
     }
 }
 

@@ -53,7 +53,7 @@ async fn part(socket: &mut Socket<TcpStream>, error: &Error) -> io::Result<()> {
     log(error);
     let frame = match error.code() {
         "run_not_active" => FromGateway::RunEnded,
-        code if code == LOST || error.cause().is_some() => return Ok(()),
+        code if code == LOST || error.is_retryable() || error.cause().is_some() => return Ok(()),
         _ => FromGateway::Refused { message: error.message().into() },
     };
     socket.send(frame).await
@@ -87,7 +87,7 @@ impl Link<'_> {
                     self.hear(frame.map_err(lost)?).await?;
                 }
                 _ = heartbeat.tick() => self.socket.send(FromGateway::Ping).await.map_err(lost)?,
-                () = watch.changed(rest) => {}
+                changed = watch.changed(rest) => changed?,
             }
         }
         Err(lost(io::ErrorKind::TimedOut.into()))

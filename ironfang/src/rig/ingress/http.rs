@@ -59,7 +59,7 @@ async fn respond(
     let next = match key.map(|key| key.as_bytes().to_vec()) {
         Some(key) => Takeover::Gateway { key },
         None => {
-            let reply = reply(rig, request).await.unwrap_or_else(|error| Reply::refusal(&error));
+            let reply = reply(rig, request).await.unwrap_or_else(Reply::refusal);
             if !reply.delay.is_zero() {
                 tokio::time::sleep(reply.delay).await;
             }

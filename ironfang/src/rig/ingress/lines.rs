@@ -64,7 +64,7 @@ impl Rig {
     async fn answer(self, group: Vec<Arrival>) {
         let (requests, senders): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let replies = self.take_together(requests).await;
-        let replies = replies.unwrap_or_else(|error| vec![Reply::refusal(&error); senders.len()]);
+        let replies = replies.unwrap_or_else(|error| vec![Reply::refusal(error); senders.len()]);
         for (sender, reply) in senders.into_iter().zip(replies) {
             _ = sender.send(reply);
         }
@@ -75,7 +75,7 @@ impl Rig {
         let mut replies = Vec::with_capacity(requests.len());
         for (resource, request) in requests {
             let reply = unless_broken(intake.take_request(&resource, request).await)?;
-            replies.push(reply.unwrap_or_else(|refusal| Reply::refusal(&refusal)));
+            replies.push(reply.unwrap_or_else(Reply::refusal));
         }
         intake.commit().await?;
         Ok(replies)

@@ -7,6 +7,7 @@ use http_body_util::Full;
 use hyper::body::Bytes;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, net::TcpStream, time::Instant};
+use toolcast_platform::outage;
 use toolcast_runtime::Error;
 
 /// How many pieces a second a throttled body is sent in.
@@ -33,13 +34,14 @@ impl Reply {
         Self::json(status, &json!({ "error": { "code": code, "message": message } }))
     }
 
-    pub fn refusal(error: &Error) -> Self {
-        crate::rig::log(error);
+    pub fn refusal(error: Error) -> Self {
+        let error = outage::explain(error, false);
+        crate::rig::log(&error);
         let status = match error.code() {
             "not_found" => 404,
             "run_not_active" => 410,
             "paid_usage_paused" => 402,
-            "billing_temporarily_unavailable" => 503,
+            "billing_temporarily_unavailable" | "service_unavailable" => 503,
             code if code == "run_limit_reached" || code.ends_with("_exhausted") => 429,
             _ => 500,
         };

@@ -55,16 +55,18 @@ impl Discovery {
     /// What is known of the issuer, fetched again if it is old or lacks `token`'s key, but not too often.
     pub async fn current(&self, token: &str, now: i64) -> Result<Arc<Discovered>, Denial> {
         let usable = || self.known.load_full().filter(|known| now - known.at < USABLE_SECS);
-        let mut tried_at = match usable().filter(|known| !known.keys.lack_key_of(token)) {
-            Some(known) if now - known.at < FRESH_SECS => return Ok(known),
+        let sufficient = usable().filter(|known| !known.keys.lack_key_of(token));
+        if let Some(known) = sufficient.as_ref().filter(|known| now - known.at < FRESH_SECS) {
+            return Ok(known.clone());
+        }
+        let (mut tried_at, has_waited) = match (self.tried_at.try_lock(), sufficient) {
+            (Ok(tried_at), _) => (tried_at, false),
             // Only one request waits for a slow issuer; the others use the keys that are here.
-            Some(known) => match self.tried_at.try_lock() {
-                Ok(tried_at) => tried_at,
-                Err(_) => return Ok(known),
-            },
-            None => self.tried_at.lock().await,
+            (Err(_), Some(known)) => return Ok(known),
+            (Err(_), None) => (self.tried_at.lock().await, true),
         };
-        if now >= *tried_at + RECHECK_SECS {
+        // Whoever waited for a fetch takes its outcome, or a stalled issuer would build up a queue.
+        if !has_waited && now >= *tried_at + RECHECK_SECS {
             *tried_at = now;
             if let Ok(fresh) = self.discover(now).await.map_err(unavailable) {
                 self.known.store(Some(Arc::new(fresh)));
