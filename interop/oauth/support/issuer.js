@@ -77,6 +77,7 @@ export async function startIssuer(accessTokenFormat, scopes) {
 
   return {
     url,
+    server,
     introspectionArgs: [
       "--issuer-client-id=mcp-server",
       `--issuer-client-secret-file=${secretFile}`,
