@@ -1928,7 +1928,7 @@ pub struct SiteAudit {
     /// The verdict on the whole site.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compliance_state: Option<SiteAuditComplianceState>,
-    /// Why the audit failed.
+    /// Why it failed, or the first page that it could not capture.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// The `discovered_page_count` field.

@@ -1,4 +1,4 @@
-// The CPU time that a server or a command spends, which other work on the machine hardly changes.
+// The CPU time that a server or a command spends.
 
 import { readdirSync, readFileSync } from "node:fs";
 

@@ -63,9 +63,12 @@ impl Worker for Auditor {
         self.enter(&mut audit, AuditStatus::Capturing).await?;
         crawl.capture(&mut audit).await?;
         if audit.captured_page_count == 0 {
-            let message = format!("No page was captured: {}.", crawl.why_empty());
+            let why = crawl.first_failure();
+            let why = why.unwrap_or("the site's address leads to no page that may be crawled");
+            let message = format!("No page was captured: {why}.");
             return Err(Failure::Final(ErrorCode::TargetFailed.error(message)));
         }
+        audit.error = crawl.first_failure().map(|why| format!("A page was not captured: {why}."));
         self.enter(&mut audit, AuditStatus::Evaluating).await?;
         self.evaluate(&mut audit, &mut crawl, &judge).await?;
         self.enter(&mut audit, AuditStatus::FinalisingEvidence).await?;

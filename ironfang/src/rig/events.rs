@@ -110,10 +110,12 @@ pub async fn next_of_type(
     r#type: EventType,
     since: &mut u64,
 ) -> Result<Vec<RunEvent>> {
+    // With an upper bound here too, SQLite would pass over the index of types.
     const PAGE: &str = "SELECT record FROM rig_events
-        WHERE run_id = $1 AND sequence > $2 AND sequence <= $3 AND type = $4 ORDER BY sequence LIMIT 200";
-    let page = sql(PAGE).text(state.run.id).number(*since).number(state.last_sequence);
-    let events: Vec<RunEvent> = page.text(word(r#type)).all(connection).await?;
+        WHERE run_id = $1 AND type = $2 AND sequence > $3 ORDER BY sequence LIMIT 200";
+    let page = sql(PAGE).text(state.run.id).text(word(r#type)).number(*since);
+    let mut events: Vec<RunEvent> = page.all(connection).await?;
+    events.retain(|event| event.sequence <= state.last_sequence);
     *since = events.last().map_or(state.last_sequence, |event| event.sequence);
     Ok(events)
 }
@@ -126,6 +128,9 @@ pub fn is_same(one: &Value, other: &Value) -> bool {
 fn contains(value: &Value, wanted: &Value) -> bool {
     match (value, wanted) {
         (Value::String(text), Value::String(part)) => text.contains(part),
+        (Value::Object(headers), Value::String(part)) => headers.iter().any(|(name, value)| {
+            format!("{name}: {}", value.as_str().unwrap_or_default()).contains(part)
+        }),
         (Value::Array(items), _) => items.iter().any(|item| contains(item, wanted)),
         _ => false,
     }

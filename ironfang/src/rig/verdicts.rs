@@ -17,7 +17,7 @@ pub async fn judge(connection: &mut AnyConnection, state: &State) -> Result<Vec<
     let expectations = version.definition.expectations.unwrap_or_default();
     let mut trials = Vec::from_iter(expectations.into_iter().map(Trial::new));
     let mut types = Vec::from_iter(trials.iter().map(|it| it.verdict.event));
-    types.sort_by_cached_key(|it| word(it));
+    types.sort_by_cached_key(|it| word(*it));
     types.dedup();
     for r#type in types {
         let is_unmet = |it: &Trial| it.verdict.event == r#type && !it.verdict.passed;

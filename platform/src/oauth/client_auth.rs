@@ -36,9 +36,15 @@ impl Authority {
         if named.into_iter().flatten().any(|other| other != id || other.contains('\0')) {
             return Err(refused("the request names two clients"));
         }
+        let posted_secret = params.optional("client_secret")?;
+        let given_secret = basic.as_ref().map(|(_, secret)| secret.as_str()).or(posted_secret);
+        // One secret in both places is still one proof.
+        if posted_secret.is_some_and(|posted| Some(posted) != given_secret)
+            || (given_secret.is_some() && assertion.is_some())
+        {
+            return Err(OauthError::request("the client must prove itself in one way only"));
+        }
         let client = self.client(id, peer).await?;
-        let given_secret =
-            basic.as_ref().map(|(_, secret)| secret.as_str()).or(params.optional("client_secret")?);
         let assertion =
             assertion.filter(|_| params.field("client_assertion_type") == ASSERTION_TYPE);
         match (&client.proof, given_secret, assertion) {

@@ -100,10 +100,8 @@ fn unusable(why: &str) -> OauthError {
 }
 
 fn max_age(headers: &HeaderMap) -> i64 {
-    let control = headers
-        .get(header::CACHE_CONTROL)
-        .and_then(|value| value.to_str().ok())
-        .unwrap_or_default();
+    let lines = headers.get_all(header::CACHE_CONTROL).iter().filter_map(|it| it.to_str().ok());
+    let control = Vec::from_iter(lines).join(",").to_ascii_lowercase();
     let ages = control.split(',').filter_map(|directive| match directive.trim() {
         "no-store" | "no-cache" => Some(0),
         other => other.strip_prefix("max-age=")?.parse().ok(),

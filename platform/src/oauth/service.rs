@@ -73,6 +73,12 @@ impl Authority {
         }
         caller.scopes.retain(|scope| service.scopes.contains(scope));
         caller.scopes = params.scopes_within(&caller.scopes)?.unwrap_or(caller.scopes);
+        if caller.scopes.is_empty() {
+            return Err(OauthError::new(
+                "invalid_scope",
+                "the client and subject_token share no scope",
+            ));
+        }
         caller.client = client.id.clone();
 
         let expires_in = EXCHANGED_SECS.min(subject.expires_at - self.store.now());

@@ -45,7 +45,7 @@ async fn a_client_connects_by_its_document_which_is_kept_as_it_says(store: Store
     assert_eq!(site.paths(), [PATH]);
 
     for (control, kept_secs) in
-        [("public", 300), ("max-age=60", 60), ("max-age=99999", 3600), ("no-store", 0)]
+        [("public", 300), ("max-age=60", 60), ("max-age=99999", 3600), ("private, No-Store", 0)]
     {
         site.answer(PATH, 200, &[("cache-control", control)], &document(&app.id, &json!({})));
         for (wait, fetches) in [(3600, 1), (kept_secs - 1, 0), (1, 1)] {

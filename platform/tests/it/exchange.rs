@@ -10,6 +10,7 @@ on_both_stores!(
     an_upstream_verifies_its_own_token_and_never_sees_the_callers,
     a_long_call_is_given_fresh_upstream_tokens,
     a_client_acting_for_itself_is_kept_from_tools_for_people,
+    a_client_proves_itself_in_one_way,
     an_exchanged_token_is_no_more_than_its_subjects,
     a_chain_of_agents_is_limited_in_depth_and_age,
 );
@@ -103,6 +104,18 @@ async fn a_client_acting_for_itself_is_kept_from_tools_for_people(store: Store) 
     running.call(tokens.access(), "save").await.expect("200 ok");
 }
 
+async fn a_client_proves_itself_in_one_way(store: Store) {
+    let running = Running::start(&store, "").await;
+    let robot = running.operators_app("robot --scope connect").await;
+    for (second_proof, verdict) in [
+        (("client_secret", "another"), "400 invalid_request"),
+        (("client_assertion", "a.b.c"), "400 invalid_request"),
+        (("client_secret", robot.secret.as_deref().unwrap()), "200 ok"),
+    ] {
+        robot.grant("client_credentials", &[second_proof]).await.expect(verdict);
+    }
+}
+
 async fn an_exchanged_token_is_no_more_than_its_subjects(store: Store) {
     let running = Running::start(&store, "").await;
     let (app, tokens) = running.connected().await;
@@ -114,6 +127,9 @@ async fn an_exchanged_token_is_no_more_than_its_subjects(store: Store) {
     assert_eq!(outward.field("issued_token_type"), "urn:ietf:params:oauth:token-type:access_token");
     assert_eq!(claims_of(outward.access())["aud"], "https://api.test");
     agent.exchange(outward.access(), &[]).await.expect("400 invalid_request");
+
+    let writer = running.operators_app("writer --scope write").await;
+    writer.exchange(tokens.access(), &[]).await.expect("400 invalid_scope").says("share no scope");
 
     store.advance(890);
     let inward = agent.exchange(tokens.access(), &[]).await;

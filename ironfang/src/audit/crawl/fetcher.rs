@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use ironfang_browser::Bounds;
 use reqwest::{
     Method, Response, StatusCode,
-    header::{CONTENT_TYPE, LOCATION, USER_AGENT},
+    header::{CONTENT_TYPE, COOKIE, LOCATION, USER_AGENT},
 };
 use tokio::{
     sync::Mutex,
@@ -14,7 +14,7 @@ use tokio::{
 use toolcast_platform::Egress;
 use toolcast_runtime::Url;
 
-use super::{robots::Robots, scope::Scope};
+use super::{cookies::Cookies, robots::Robots, scope::Scope};
 use crate::audit::visits::Link;
 
 pub const AGENT: &str =
@@ -69,6 +69,7 @@ impl<'a> Fetcher<'a> {
     }
 
     async fn follow(&self, mut url: Url) -> Result<Probe, Fault> {
+        let mut cookies = Cookies::default();
         for _ in 0..=MAX_REDIRECTS {
             let Some(page) = self.scope.page(&url) else {
                 return Ok(Probe::Elsewhere("it redirects outside the allowed hosts and patterns"));
@@ -77,9 +78,9 @@ impl<'a> Fetcher<'a> {
                 return Ok(Probe::Elsewhere("robots.txt forbids it"));
             }
             // Some servers answer HEAD wrongly, so only GET can show a fault.
-            let response = match self.send(Method::HEAD, &url).await {
+            let response = match self.send(Method::HEAD, &url, &mut cookies).await {
                 Ok(response) if response.status().as_u16() < 400 => response,
-                _ => self.send(Method::GET, &url).await?,
+                _ => self.send(Method::GET, &url, &mut cookies).await?,
             };
             let kind = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
             let is_html = kind.is_none_or(|kind| kind.to_lowercase().contains("html"));
@@ -138,11 +139,12 @@ impl<'a> Fetcher<'a> {
         most: usize,
         is_allowed: impl Fn(&Url) -> bool,
     ) -> Result<Option<Vec<u8>>, Fault> {
+        let mut cookies = Cookies::default();
         for _ in 0..=MAX_REDIRECTS {
             if !is_allowed(&url) {
                 break;
             }
-            let mut response = self.send(Method::GET, &url).await?;
+            let mut response = self.send(Method::GET, &url, &mut cookies).await?;
             let status = response.status();
             match redirect(&response) {
                 Some(next) => url = next,
@@ -174,13 +176,22 @@ impl<'a> Fetcher<'a> {
         *last = Some(Instant::now());
     }
 
-    async fn send(&self, method: Method, url: &Url) -> Result<Response, Fault> {
+    async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        cookies: &mut Cookies,
+    ) -> Result<Response, Fault> {
         let request = self.egress.request(method, url.clone());
-        let request =
+        let mut request =
             request.map_err(|_| "it is at an address that this server may not connect to")?;
+        if let Some(cookies) = cookies.header(url) {
+            request = request.header(COOKIE, cookies);
+        }
         self.take_turn().await;
         let sent = request.header(USER_AGENT, AGENT).timeout(TIMEOUT).send().await;
-        sent.map_err(|_| "its server gave no usable answer")
+        sent.inspect(|response| cookies.keep(response))
+            .map_err(|_| "its server gave no usable answer")
     }
 }
 

@@ -1,5 +1,6 @@
 //! A breadth-first crawl. Each visit is stored, so a later attempt goes on from where this one stops.
 
+mod cookies;
 mod fetcher;
 mod robots;
 mod scope;
@@ -89,10 +90,8 @@ impl<'a> Crawl<'a> {
         }
     }
 
-    pub fn why_empty(&self) -> &str {
-        self.first_failure
-            .as_deref()
-            .unwrap_or("the site's address leads to no page that may be crawled")
+    pub fn first_failure(&self) -> Option<&str> {
+        self.first_failure.as_deref()
     }
 
     /// Judges a page's links, asking about those that the crawl did not reach.

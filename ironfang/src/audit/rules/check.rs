@@ -39,7 +39,7 @@ impl Check {
                 let text = take(&mut rest.text, "text")?;
                 let words = Vec::from_iter(text.split_whitespace().map(regex::escape));
                 let pattern = Regex::new(&format!("(?i){}", words.join(r"\s+")))?;
-                (Self::Text { pattern, is_wanted }, format!("The page {has} text {text:?}."))
+                (Self::Text { pattern, is_wanted }, format!("The page {has} text \"{text}\"."))
             }
             Type::PatternRequired | Type::PatternForbidden => {
                 let pattern = Regex::new(&take(&mut rest.pattern, "pattern")?)?;

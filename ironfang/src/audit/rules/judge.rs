@@ -76,7 +76,7 @@ impl Judge {
             Check::Header { name, pattern } => match response.headers.get(name.as_str()) {
                 Some(value) => Verdict::pass_if(
                     pattern.as_ref().is_none_or(|pattern| pattern.is_match(value)),
-                    format!("Its value is {value:?}."),
+                    format!("Its value is \"{value}\"."),
                 ),
                 None => Verdict::fail("The header is missing.", None),
             },
@@ -140,7 +140,7 @@ fn text(capture: &Capture, pattern: &regex::Regex, is_wanted: bool) -> Verdict {
         Some(found) => {
             let start = text.value.floor_char_boundary(found.start().saturating_sub(CONTEXT_BYTES));
             let end = text.value.ceil_char_boundary(found.end() + CONTEXT_BYTES);
-            Verdict::fail(format!("It has {:?}.", found.as_str()), Some(&text.value[start..end]))
+            Verdict::fail(format!("It has \"{}\".", found.as_str()), Some(&text.value[start..end]))
         }
         None if text.truncated => Verdict::Undecided,
         None => Verdict::pass_if(!is_wanted, "It has no such text."),

@@ -111,6 +111,23 @@ async fn an_index_leads_to_gzipped_sitemaps_of_which_only_included_pages_are_cra
 }
 
 #[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_redirect_that_sets_a_cookie_is_no_loop_and_a_partial_audit_names_a_page() {
+    let start = page("<meta charset=utf-8>हिन्दी <a href=/in>a</a><a href=/down>b</a>");
+    let replies = [("/", start), ("/in", Reply::BehindCookie), ("/down", Reply::Status(500))];
+    let (website, server) = (Website::start(replies).await, server(&[]));
+    let (client, site) = (server.client().await, add_site(&server, &website.url, ""));
+    server.admin("rules set shop word --type text_forbidden --text हिन्दी --severity info");
+
+    let error = "it answered with HTTP status 500.";
+    let error = format!("A page was not captured: at {}/down, {error}", website.url);
+    has(&client.audit(&site).await, json!({ "captured_page_count": 2, "error": error }));
+    let words =
+        json!({ "expected": "The page has no text \"हिन्दी\".", "observed": "It has \"हिन्दी\"." });
+    has(&client.findings(json!({ "severity": "info" })).await[0], words);
+}
+
+#[tokio::test]
 async fn the_start_may_move_to_another_allowed_host_whatever_is_included() {
     let (website, server) = (Website::start([]).await, stalled_server(&[]));
     let twin = website.url.replace("127.0.0.1", "localhost");

@@ -22,6 +22,8 @@ pub enum Reply {
     Gzipped(String),
     Redirect(String),
     Status(u16),
+    /// A page for a visitor who has the cookie, and for any other the cookie and a redirect to it.
+    BehindCookie,
     /// No answer ever comes.
     Stall,
 }
@@ -94,6 +96,13 @@ async fn answer(state: Arc<Mutex<State>>, request: Request) -> Response {
         Reply::Redirect(to) => Redirect::temporary(&to).into_response(),
         Reply::Status(status) => {
             (StatusCode::from_u16(status).unwrap(), Html("No")).into_response()
+        }
+        Reply::BehindCookie if request.headers().contains_key("cookie") => {
+            Html("In").into_response()
+        }
+        Reply::BehindCookie => {
+            let again = Redirect::temporary(request.uri().path());
+            ([("set-cookie", "session=1; Path=/")], again).into_response()
         }
         Reply::Stall => std::future::pending().await,
     }

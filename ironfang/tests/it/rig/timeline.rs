@@ -102,6 +102,8 @@ async fn a_wait_finds_the_first_event_that_fits_or_times_out() {
     }
     let next = run.ok("event.wait", json!({ "type": "callback.received", "since": 4 })).await;
     assert_eq!(next["event"]["id"], ids[2]);
+    let by_header = json!({ "headers_contains": "content-length: 2" });
+    assert_eq!(run.wait("callback.received", by_header).await["id"], ids[1]);
 }
 
 on_both_stores!(a_retry_counts_once_and_a_refusal_is_recorded);

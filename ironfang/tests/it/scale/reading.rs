@@ -10,7 +10,7 @@ use crate::{
     site::Site,
 };
 
-/// The narrowest index on the copies is larger than this.
+/// A table of the copies is larger than this, and so is an index that holds their ids.
 const MOST_SQLITE_BYTES: u64 = 400 << 10;
 /// PostgreSQL may change its plan for a statement that it has run five times.
 const POSTGRES_REPEATS: usize = 8;
