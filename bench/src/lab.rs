@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Stdio,
     time::Duration,
 };
 
@@ -124,7 +123,7 @@ impl Lab {
         command.args(["serve", "--listen", ANY_PORT, "--rate-limit", RATE_LIMIT]);
         command.args(["--upstream-url", &self.upstream_url()]).arg("--data-dir").arg(&data_dir);
         match server {
-            Server::Recording => command.stderr(Stdio::null()),
+            Server::Recording => command.stderr(fs::File::create(self.folder.path().join("log"))?),
             _ => command.args(["--log", "off"]),
         };
         command.envs((server == Server::Wide).then_some(("WIDE_CATALOG", "1")));

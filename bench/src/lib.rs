@@ -3,6 +3,7 @@
 pub mod case;
 pub mod client;
 mod data;
+pub mod editing;
 pub mod lab;
 pub mod load;
 pub mod machine;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::{Parser, ValueEnum};
 use toolcast_bench::{
     case::{Case, Revision},
+    editing,
     lab::{Lab, Server},
     machine, startup, table,
 };
@@ -13,7 +14,7 @@ use toolcast_platform::cli::{Usage, exit_code};
 
 const ROOT_CATALOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../catalog.yaml");
 
-/// Time toolcast beside rmcp and bare axum. With no choice of cases, run them all and --startup
+/// Time toolcast beside rmcp and bare axum. With no --case, --startup or --editing, run it all
 #[derive(Parser)]
 struct Options {
     /// Run only these cases
@@ -25,9 +26,12 @@ struct Options {
     /// Run only these servers
     #[arg(long, value_delimiter = ',')]
     server: Vec<Server>,
-    /// Time the start of `toolcast serve` on the root catalog, and only the cases that are named
+    /// Time the start of `toolcast serve` on the root catalog
     #[arg(long)]
     startup: bool,
+    /// Time `toolcast build`, `cargo gen` and a save under `serve --watch`, on the root catalog
+    #[arg(long)]
+    editing: bool,
     /// The length of one run
     #[arg(long, default_value = "3")]
     seconds: NonZeroU16,
@@ -54,11 +58,16 @@ async fn run(options: Options) -> Result<()> {
     let this = std::env::current_exe()?;
     let programs = this.parent().context("this program is in no folder")?;
     println!("{}.\n", machine::describe()?);
-    // It comes before any pinning, because a user's server starts on every core.
-    if options.startup || options.case.is_empty() {
-        println!("{}\n", startup::report(&programs.join("toolcast"), ROOT_CATALOG.as_ref()).await?);
+    let (toolcast, catalog) = (programs.join("toolcast"), ROOT_CATALOG.as_ref());
+    let is_whole = !options.startup && !options.editing && options.case.is_empty();
+    // These come before any pinning, because a user's server starts on every core.
+    if options.startup || is_whole {
+        println!("{}\n", startup::report(&toolcast, catalog).await?);
     }
-    if !options.startup || !options.case.is_empty() {
+    if options.editing || is_whole {
+        println!("{}\n", editing::report(&toolcast, catalog).await?);
+    }
+    if !options.case.is_empty() || is_whole {
         compare(&options, programs).await?;
     }
     Ok(())
