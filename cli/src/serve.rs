@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use clap::Args;
 use toolcast_platform::{Reloader, ServeOptions};
-use toolcast_runtime::{Catalog, Server};
+use toolcast_runtime::{Catalog, Documents, Server};
 
 use crate::{
     print::{self, counted},
@@ -37,7 +37,7 @@ pub struct Options {
 
 pub async fn serve(Options { source, watch, server }: Options) -> Result<()> {
     let (files, catalog) = load(&source, watch);
-    toolcast_platform::serve_with(Server::builder(catalog?), server, async |setup| {
+    toolcast_platform::serve_with(Server::builder(catalog?), server, async move |setup| {
         if watch {
             setup.note("Watching", source.catalog.display().to_string());
             setup.background(follow(source, files, setup.reloader()));
@@ -56,7 +56,9 @@ fn load(source: &Source, is_watched: bool) -> (Vec<Stamp>, Result<Catalog>) {
         File::open(path)
     });
     let catalog = compiled.map(|compiled| {
-        let mut catalog = Catalog::new(compiled.manifest().clone(), compiled.documents());
+        let (manifest, routes) = (compiled.manifest().clone(), compiled.routes());
+        let mut catalog =
+            Catalog::new(manifest, Documents::deferred(routes, move || compiled.documents()));
         // Clients would otherwise keep a list for minutes after it has changed.
         catalog.manifest.server.list_changes |= is_watched;
         catalog

@@ -101,6 +101,11 @@ impl Catalog {
         pages.iter().flat_map(site::Page::documents).collect()
     }
 
+    /// The routes of the [documents](Self::documents), without the work of making them.
+    pub fn routes(&self) -> Vec<String> {
+        site::routes(self.manifest())
+    }
+
     /// The methods that typed handlers must provide.
     pub fn signatures(&self) -> impl Iterator<Item = Signature> {
         self.model.rust.signatures()

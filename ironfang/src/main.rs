@@ -89,7 +89,7 @@ async fn serve(mut serve: Serve) -> anyhow::Result<()> {
     serve.options.store.parts = schema::PARTS;
     let finance = finance::Finance::new(serve.finance_rules.as_deref())
         .context("cannot use --finance-rules")?;
-    let install = async |setup: &mut Setup| {
+    let install = async move |setup: &mut Setup| {
         let platform = setup.platform().await?;
         platform.blobs.keep_at(&serve.blobs).await?;
         let browser = Arc::new(Browser::new(ironfang_browser::Settings {

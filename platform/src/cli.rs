@@ -3,6 +3,7 @@
 use std::{io::Write, process::ExitCode, sync::OnceLock};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use futures_util::future::LocalBoxFuture;
 use toolcast_runtime::{Builder, Clock};
 
 use crate::{
@@ -58,10 +59,10 @@ impl Command {
     }
 
     /// Carries the command out at the time that `clock` tells, and returns what it has to say.
-    pub async fn output(self, clock: Clock) -> anyhow::Result<String> {
+    pub fn output(self, clock: Clock) -> LocalBoxFuture<'static, anyhow::Result<String>> {
         match self {
-            Self::Token(options) => token(options, clock).await,
-            Self::Admin(options) => admin(options, clock).await,
+            Self::Token(options) => Box::pin(token(options, clock)),
+            Self::Admin(options) => Box::pin(admin(options, clock)),
         }
     }
 }

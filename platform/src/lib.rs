@@ -20,6 +20,7 @@ pub mod jobs;
 mod jwt;
 mod monitor;
 mod oauth;
+mod open_files;
 mod options;
 pub mod outage;
 mod platform;

@@ -2,6 +2,7 @@
 
 use std::{
     net::{IpAddr, SocketAddr},
+    num::NonZeroUsize,
     path::PathBuf,
 };
 
@@ -56,6 +57,9 @@ pub struct ServeOptions {
     /// Believe X-Forwarded-For from proxies in this range, when throttling sign-ins and registrations
     #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = range)]
     pub trusted_proxy: Vec<IpNet>,
+    /// Connections served at once [default: 10000, or as many as the limit on open files allows]
+    #[arg(long, value_name = "N")]
+    pub max_connections: Option<NonZeroUsize>,
     /// How long to go on serving after a stop signal, while /readyz turns a load balancer away
     #[arg(long, value_name = "DURATION", default_value = "0s")]
     pub stop_delay: Duration,

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 /// 256 random bits, as URL-safe text.
 pub fn random() -> String {
     let mut bytes = [0; 32];
-    aws_lc_rs::rand::fill(&mut bytes).expect("the system has a source of randomness");
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
     BASE64.encode(bytes)
 }
 

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use arc_swap::ArcSwap;
+use futures_util::future::LocalBoxFuture;
 use tokio::net::TcpListener;
 use toolcast_runtime::{Builder, Clock, PublicUrl, Server};
 
@@ -14,6 +15,7 @@ use crate::{
     cli::{PROGRAM, Usage},
     egress::{AddressPolicy, Egress},
     oauth::{self, Authority},
+    open_files,
     platform::Opener,
     policy::{Disabled, Policy},
     store::Deployment,
@@ -29,6 +31,25 @@ pub async fn serve(builder: Builder, options: ServeOptions) -> Result<()> {
 
 /// As [`serve`], after `install` has added the products that need the store.
 pub async fn serve_with(
+    builder: Builder,
+    options: ServeOptions,
+    install: impl AsyncFnOnce(&mut Setup) -> Result<()> + 'static,
+) -> Result<()> {
+    boxed(builder, options, Box::new(|setup| Box::pin(install(setup)))).await
+}
+
+type Install = Box<dyn FnOnce(&mut Setup) -> LocalBoxFuture<'_, Result<()>>>;
+
+/// A future is compiled wherever it is awaited. Behind this box, no server's crate compiles it again.
+fn boxed(
+    builder: Builder,
+    options: ServeOptions,
+    install: Install,
+) -> LocalBoxFuture<'static, Result<()>> {
+    Box::pin(run(builder, options, async |setup| install(setup).await))
+}
+
+async fn run(
     builder: Builder,
     options: ServeOptions,
     install: impl AsyncFnOnce(&mut Setup) -> Result<()>,
@@ -172,6 +193,7 @@ async fn prepare(
     builder = extra_ca.into_iter().fold(builder, Builder::extra_ca);
     builder = options.upstream_url.iter().fold(builder, Builder::upstream_url);
     builder = options.allow_origin.iter().fold(builder, Builder::allow_origin);
+    builder = builder.max_connections(open_files::connections(options.max_connections)?);
     let disabled = Disabled::default();
     let policy = Policy::new(options, disabled.clone(), opener, setup.monitor.clone());
     Ok((builder.gate(policy).clock(clock), setup, disabled))

@@ -96,8 +96,9 @@ pub(crate) async fn authenticate(
     authenticator: &dyn Authenticator,
     headers: &HeaderMap,
 ) -> Result<Arc<Caller>, Denial> {
-    let credentials =
-        headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let credentials = headers
+        .get(AUTHORIZATION)
+        .and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
     match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, token)) => authenticator.authenticate(token.trim_ascii_start()).await,
         None => Err(Denial::invalid("An access token is required")),

@@ -8,9 +8,9 @@ use std::{
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
-use crate::{Block, Call, Content, Error, Messages, Result};
+use crate::{Block, Call, Content, Error, Messages, Result, json::Json};
 
 /// A product's typed handlers. The generated `product` function makes one.
 pub struct Product {
@@ -76,7 +76,7 @@ pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Output {
-    Json(Box<RawValue>),
+    Json(Json),
     Content(Vec<Block>),
     #[serde(skip)]
     Messages(Messages),
@@ -89,7 +89,7 @@ pub trait IntoOutput {
 
 impl<T: Serialize> IntoOutput for T {
     fn into_output(self) -> Result<Output> {
-        Ok(Output::Json(serde_json::value::to_raw_value(&self)?))
+        Json::of(&self).map(Output::Json)
     }
 }
 

@@ -7,7 +7,13 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 use toolcast_manifest::{Document, Manifest, PublicUrl};
 
-use crate::{Authenticator, Gate, Product, loaded::Loaded, seal::Sealer, upstream};
+use crate::{
+    Authenticator, Documents, Gate, Product, loaded::Loaded, seal::Sealer, transport::Room,
+    upstream,
+};
+
+/// How many connections a server holds, unless it is told otherwise.
+pub const MAX_CONNECTIONS: usize = 10_000;
 
 /// A compiled catalog: the generated `catalog()`, or what the compiler has just made.
 #[derive(Clone, Debug)]
@@ -15,13 +21,13 @@ pub struct Catalog {
     /// What the server offers.
     pub manifest: Manifest,
     /// The discovery documents.
-    pub documents: Vec<Document>,
+    pub documents: Documents,
 }
 
 impl Catalog {
     /// A catalog from its parts.
-    pub fn new(manifest: Manifest, documents: Vec<Document>) -> Self {
-        Self { manifest, documents }
+    pub fn new(manifest: Manifest, documents: impl Into<Documents>) -> Self {
+        Self { manifest, documents: documents.into() }
     }
 
     /// A catalog that generated code has embedded.
@@ -53,6 +59,7 @@ pub struct Server(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub settings: Settings,
     pub sealer: Sealer,
+    pub room: Room,
     pub loaded: ArcSwap<Loaded>,
     /// Touched when the catalog is replaced. `true` once the server is stopping, and it then
     /// waits for every receiver to be dropped.
@@ -66,6 +73,7 @@ pub(crate) struct Settings {
     pub authenticator: Option<Arc<dyn Authenticator>>,
     pub gate: Option<Box<dyn Gate>>,
     pub origins: Vec<String>,
+    pub max_connections: usize,
     pub upstreams: upstream::Settings,
     pub clock: Clock,
 }
@@ -88,6 +96,7 @@ impl Server {
             authenticator: None,
             gate: None,
             origins: Vec::new(),
+            max_connections: MAX_CONNECTIONS,
             upstreams: upstream::Settings::default(),
             clock: Arc::new(Timestamp::now),
         };
@@ -178,6 +187,12 @@ impl Builder {
         self
     }
 
+    /// Sets how many connections are served at once. Calls on any more get 503 with `Retry-After`.
+    pub fn max_connections(mut self, limit: usize) -> Self {
+        self.settings.max_connections = limit;
+        self
+    }
+
     /// Sends every HTTP binding to this base URL.
     pub fn upstream_url(mut self, url: &PublicUrl) -> Self {
         self.settings.upstreams.url = Some(url.to_string());
@@ -220,10 +235,11 @@ impl Builder {
             )));
         }
         let mut random = [0; 32];
-        aws_lc_rs::rand::fill(&mut random)
+        getrandom::fill(&mut random)
             .map_err(|_| SetupError("the system has no source of randomness".into()))?;
         Ok(Server(Arc::new(Shared {
             sealer: Sealer::new(secret.as_deref().unwrap_or(&random)),
+            room: Room::new(),
             loaded: ArcSwap::from_pointee(Loaded::new(catalog, &settings)?),
             changes: watch::Sender::new(false),
             settings,

@@ -44,6 +44,7 @@ const BAD_VALUES: &[(&str, &str, &[&str])] = &[
     ("access-token-ttl", "", &["0s", "31d"]),
     ("rate-limit", "", &["-1", "lots"]),
     ("concurrency-limit", "", &["1.5"]),
+    ("max-connections", "", &["0", "9000000000000"]),
     ("org-concurrency-limit", "", &["4294967296"]),
     ("max-delegation-depth", "", &["-1"]),
     ("max-delegation-age", "", &["10"]),

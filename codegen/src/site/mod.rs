@@ -21,6 +21,11 @@ use self::{
 
 pub use templates::template_names;
 
+const REFERENCE: &str = "docs/mcp.md";
+const WEB_PAGE: &str = "docs/mcp.html";
+const LLMS_TXT: &str = "llms.txt";
+const LISTING: &str = "server.json";
+
 const JSON: &str = "application/json";
 const HTML: &str = "text/html; charset=utf-8";
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
@@ -35,6 +40,16 @@ pub struct Custom {
     pub style: String,
     /// Each replaced template's name and source.
     pub templates: Vec<(String, String)>,
+}
+
+/// The paths that a server answers with a page.
+pub fn routes(manifest: &Manifest) -> Vec<String> {
+    let paths = [&capabilities::path(&manifest.server), REFERENCE, WEB_PAGE, LLMS_TXT, LISTING];
+    paths.into_iter().flat_map(routes_of).collect()
+}
+
+fn routes_of(path: &str) -> Vec<String> {
+    path.strip_suffix(".html").into_iter().chain([path]).map(|path| format!("/{path}")).collect()
 }
 
 /// Every page, in a fixed order.
@@ -53,15 +68,12 @@ pub fn try_render(manifest: &Manifest, custom: &Custom) -> Result<Vec<Page>, min
             "the reference must start with a heading",
         ));
     }
-    let mut web_page =
-        Page::new("docs/mcp.html", HTML, templates.web_page(&sections, &custom.style)?);
-    web_page.routes.insert(0, "/docs/mcp".into());
     Ok(vec![
         Page::json(&capabilities::path(server), &Capabilities::of(manifest)),
-        Page::new("docs/mcp.md", MARKDOWN, templates.reference()?),
-        web_page,
-        Page::new("llms.txt", TEXT, templates.llms_txt()?),
-        Page::json("server.json", &Listing::of(server)),
+        Page::new(REFERENCE, MARKDOWN, templates.reference()?),
+        Page::new(WEB_PAGE, HTML, templates.web_page(&sections, &custom.style)?),
+        Page::new(LLMS_TXT, TEXT, templates.llms_txt()?),
+        Page::json(LISTING, &Listing::of(server)),
     ])
 }
 
@@ -77,7 +89,7 @@ pub struct Page {
 
 impl Page {
     fn new(path: &str, media_type: &'static str, text: String) -> Self {
-        Self { path: path.into(), routes: vec![format!("/{path}")], media_type, text }
+        Self { path: path.into(), routes: routes_of(path), media_type, text }
     }
 
     fn json(path: &str, document: &impl Serialize) -> Self {

@@ -15,6 +15,7 @@ mod resources;
 mod revision;
 mod rpc_error;
 mod tasks;
+mod tool_result;
 mod tools;
 mod trace;
 mod uri;
@@ -36,6 +37,7 @@ pub use rpc_error::RpcError;
 use crate::{Call, Caller, Server, loaded::Loaded};
 use envelope::{Envelope, Params};
 use listings::List;
+use tool_result::ToolResult;
 
 /// The largest message, in bytes.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
@@ -68,7 +70,7 @@ struct Request<'a> {
 
 /// Answers one message, or one batch.
 pub async fn respond(exchange: Exchange<'_>, body: &[u8]) -> Reply {
-    let Ok(text) = std::str::from_utf8(body) else {
+    let Ok(text) = simdutf8::basic::from_utf8(body) else {
         return Reply::refusal(&RpcError::parse("the body is not UTF-8"));
     };
     let text = text.trim_start_matches('\u{feff}').trim_ascii_start();

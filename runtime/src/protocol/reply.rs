@@ -8,6 +8,9 @@ use serde_json::{Value, json, value::RawValue};
 
 use super::{Revision, RpcError};
 
+/// Room for a small result, so that writing one allocates once.
+const USUAL_BYTES: usize = 1024;
+
 pub struct Reply {
     pub status: StatusCode,
     /// The scopes that a 403 asks for.
@@ -30,14 +33,15 @@ impl Reply {
         Self { status: StatusCode::ACCEPTED, step_up: None, body: Body::Empty };
 
     pub fn result(id: &RawValue, result: impl Serialize) -> Self {
-        Self::sized_result(id, 0, result)
+        Self::written(id, |message| write(message, result))
     }
 
-    /// As [`Self::result`], with room made beforehand for a result of about `size` bytes.
-    pub fn sized_result(id: &RawValue, size: usize, result: impl Serialize) -> Self {
+    /// The result is what `write` appends.
+    pub fn written(id: &RawValue, write: impl FnOnce(&mut Vec<u8>)) -> Self {
         let mut message = start(id);
-        message.reserve(size);
-        Self::ok(Body::Message(finish(message, result)))
+        write(&mut message);
+        message.push(b'}');
+        Self::ok(Body::Message(message))
     }
 
     /// A result that [`end`] serialised earlier.
@@ -63,7 +67,7 @@ impl Reply {
         } else {
             StatusCode::OK
         };
-        let body = Body::Message(to_json(Vec::new(), Failure { jsonrpc: "2.0", id, error }));
+        let body = Body::Message(to_json(Failure { jsonrpc: "2.0", id, error }));
         Self { status, step_up: error.step_up.clone(), body }
     }
 
@@ -108,27 +112,40 @@ impl Body {
 }
 
 pub fn notification(method: &str, params: Value) -> Vec<u8> {
-    to_json(Vec::new(), json!({ "jsonrpc": "2.0", "method": method, "params": params }))
+    to_json(json!({ "jsonrpc": "2.0", "method": method, "params": params }))
 }
 
 /// A response from its result on.
 pub fn end(result: impl Serialize) -> Vec<u8> {
-    finish(Vec::new(), result)
-}
-
-/// A response up to its result.
-fn start(id: &RawValue) -> Vec<u8> {
-    [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#].concat().into()
-}
-
-fn finish(start: Vec<u8>, result: impl Serialize) -> Vec<u8> {
-    let mut message = to_json(start, result);
+    let mut message = to_json(result);
     message.push(b'}');
     message
 }
 
-fn to_json(mut buffer: Vec<u8>, value: impl Serialize) -> Vec<u8> {
-    serde_json::to_writer(&mut buffer, &value)
-        .expect("the protocol's own types have only string keys");
-    buffer
+/// A response up to its result.
+fn start(id: &RawValue) -> Vec<u8> {
+    let mut message = Vec::with_capacity(USUAL_BYTES);
+    for part in [r#"{"jsonrpc":"2.0","id":"#, id.get(), r#","result":"#] {
+        message.extend(part.as_bytes());
+    }
+    message
+}
+
+fn to_json(value: impl Serialize) -> Vec<u8> {
+    let mut json = Vec::new();
+    write(&mut json, value);
+    json
+}
+
+pub fn write(buffer: &mut Vec<u8>, value: impl Serialize) {
+    serde_json::to_writer(buffer, &value).expect("the protocol's own types have only string keys");
+}
+
+/// Appends `object` up to where one more member would start.
+pub fn write_open_object(buffer: &mut Vec<u8>, object: impl Serialize) {
+    write(buffer, object);
+    buffer.pop();
+    if buffer.last() != Some(&b'{') {
+        buffer.push(b',');
+    }
 }

@@ -30,7 +30,7 @@ pub async fn read(request: Request<'_>) -> Result<Reply, RpcError> {
     call.round = input::round(route, operation, &arguments, &request)?;
     let blocks = match route.run(authorised, operation, &call, arguments, Source::Text).await {
         Ok(Output::Json(json)) => {
-            let payload = Payload::Text(Box::<str>::from(json).into());
+            let payload = Payload::Text(json.into());
             vec![Block::Resource { uri: None, mime_type: "application/json".into(), payload }]
         }
         Ok(Output::Content(content)) => content,

@@ -7,22 +7,18 @@ use std::{
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
-use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, value::RawValue};
-use toolcast_manifest::{Effect, Handler, Operation};
+use toolcast_manifest::Effect;
 
 use super::{
-    Progress, Reply, Request, Revision, RpcError, blocks, envelope::required, input, mirror, tasks,
+    Progress, Reply, Request, RpcError, ToolResult, envelope::required, input, mirror, tasks,
 };
 use crate::{
-    Call, Error, Result, Server,
+    Call, Result, Server,
     arguments::Source,
-    product::Output,
     route::{Authorised, Route},
 };
 
-/// What a response holds besides its result's JSON, rounded up.
-const FRAME_BYTES: usize = 256;
 const MAX_KEY: usize = 255;
 
 pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
@@ -96,86 +92,6 @@ async fn run(
         Some(reply) => reply,
         None if as_task => tasks::created(&id, &call, tool, outcome),
         None => ToolResult::new(outcome, &tool.operation, call.revision).reply(&id, &call),
-    }
-}
-
-/// A tool's result, failed or not, in a revision's shape.
-pub enum ToolResult {
-    /// JSON, which is sent both as text and as structured content.
-    Json {
-        json: Box<RawValue>,
-        wrapped: bool,
-    },
-    Blocks(Vec<Value>),
-    Failure(Value),
-}
-
-impl ToolResult {
-    pub fn new(outcome: Result<Output>, operation: &Operation, revision: Revision) -> Self {
-        match outcome {
-            Ok(Output::Json(json)) => {
-                // A declared output is wrapped by its schema, so that every value it admits is wrapped alike.
-                // A binding may answer with an object of its own in its place.
-                let is_object = || match &operation.output_schema {
-                    Some(schema) if !matches!(operation.handler, Handler::Http(_)) => {
-                        schema["type"] == "object"
-                    }
-                    _ => json.get().starts_with('{'),
-                };
-                Self::Json { wrapped: revision.wraps_results() && !is_object(), json }
-            }
-            Ok(Output::Content(content)) => Self::Blocks(
-                content
-                    .into_iter()
-                    .map(|block| blocks::block(block, revision, &operation.name))
-                    .collect(),
-            ),
-            Ok(Output::Messages(_)) => {
-                Self::Failure(Error::internal("a tool answered with messages").to_json())
-            }
-            Err(error) => Self::Failure(error.to_json()),
-        }
-    }
-
-    pub fn reply(&self, id: &RawValue, call: &Call) -> Reply {
-        let json_bytes = if let Self::Json { json, .. } = self { json.get().len() } else { 0 };
-        // The text is the JSON again, and escaping adds about a quarter.
-        let size = FRAME_BYTES + json_bytes * 9 / 4;
-        Reply::sized_result(id, size, call.revision.frame(&call.loaded, "complete", self))
-    }
-}
-
-impl Serialize for ToolResult {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        #[serde(tag = "type", rename = "text")]
-        struct Text<'a> {
-            text: &'a str,
-        }
-        #[derive(Serialize)]
-        struct Wrapped<'a> {
-            result: &'a RawValue,
-        }
-
-        let mut result = serializer.serialize_map(None)?;
-        match self {
-            Self::Json { json, wrapped } => {
-                result.serialize_entry("content", &[Text { text: json.get() }])?;
-                match wrapped {
-                    true => {
-                        result.serialize_entry("structuredContent", &Wrapped { result: json })?
-                    }
-                    false => result.serialize_entry("structuredContent", json)?,
-                }
-            }
-            Self::Blocks(blocks) => result.serialize_entry("content", blocks)?,
-            Self::Failure(error) => {
-                result.serialize_entry("content", &[Text { text: &error.to_string() }])?;
-                result.serialize_entry("structuredContent", error)?;
-                result.serialize_entry("isError", &true)?;
-            }
-        }
-        result.end()
     }
 }
 

@@ -1,6 +1,6 @@
 //! `POST /mcp`: the checks before a message is read, and the reply as an HTTP response.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc};
 
 use axum::response::{
     IntoResponse, Response,
@@ -8,24 +8,25 @@ use axum::response::{
 };
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{
     HeaderMap, Method, Request, StatusCode,
-    body::{Body as _, Incoming},
+    body::Incoming,
     header::{self, HeaderName, HeaderValue},
 };
 use uuid::Uuid;
 
-use super::guard;
+use super::{
+    body::{Unread, discard},
+    guard,
+};
 use crate::{
     Caller, Denial, Server, access,
     loaded::Loaded,
     protocol::{self, Body, Exchange, MAX_MESSAGE_BYTES, Reply, Revision, RpcError},
 };
 
-/// How long a client may take to send a body.
-const BODY_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_DISCARDED_BYTES: usize = 64 << 20;
+/// How many seconds a client is asked to wait when the server cannot take its request.
+const RETRY_AFTER: &str = "5";
 
 /// A response that turns a request away. Boxed, because the path that succeeds carries its size too.
 type Refusal = Box<Response>;
@@ -61,14 +62,10 @@ pub async fn answer(
     response
 }
 
-/// Reads the rest of a refused body while the refusal goes out. Closing with bytes unread resets
-/// the connection, and a client that is still sending would never see its 401 or 413.
-fn discard(body: Incoming) {
-    if !body.is_end_stream() {
-        let mut body = Limited::new(body, MAX_DISCARDED_BYTES);
-        let read_to_end = async move { while let Some(Ok(_)) = body.frame().await {} };
-        tokio::spawn(tokio::time::timeout(BODY_TIMEOUT, read_to_end));
-    }
+/// The answer on a connection that is past the limit.
+pub fn shed(request: Request<Incoming>) -> Response {
+    discard(request.into_body());
+    *unavailable("The server has too many connections")
 }
 
 async fn post(
@@ -80,7 +77,7 @@ async fn post(
 ) -> Result<Response, Refusal> {
     let caller = authenticate(server, loaded, headers).await?;
     let can_stream = check_media_types(headers)?;
-    let body = read(body).await?;
+    let body = server.0.room.read(body).await.map_err(refuse_body)?;
     let exchange = Exchange {
         server,
         loaded,
@@ -90,7 +87,7 @@ async fn post(
         assumed: Revision::UNSTATED,
         can_stream,
     };
-    let mut reply = protocol::respond(exchange, &body).await;
+    let mut reply = protocol::respond(exchange, &body.bytes).await;
     match reply.step_up.take() {
         None => Ok(respond(reply)),
         Some(scopes) => Err(challenge(
@@ -126,13 +123,7 @@ async fn authenticate(
             )
         }
         Denial::Forbidden(code, why) => coded(StatusCode::FORBIDDEN, code, why),
-        Denial::Unavailable => {
-            let refusal = refuse(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "The access token cannot be checked just now",
-            );
-            with(refusal, header::RETRY_AFTER, "5")
-        }
+        Denial::Unavailable => unavailable("The access token cannot be checked just now"),
     })
 }
 
@@ -179,36 +170,34 @@ fn check_media_types(headers: &HeaderMap) -> Result<bool, Refusal> {
             "Content-Type must be application/json",
         ));
     }
-    let takes_json = listed(header::ACCEPT)
-        .any(|item| is_any(item, &["application/json", "application/*", "*/*"]));
+    let (mut takes_json, mut takes_stream) = (false, false);
+    for item in listed(header::ACCEPT) {
+        takes_json |= is_any(item, &["application/json", "application/*", "*/*"]);
+        takes_stream |= is_any(item, &["text/event-stream"]);
+    }
     if !takes_json && headers.contains_key(header::ACCEPT) {
         return Err(refuse(
             StatusCode::NOT_ACCEPTABLE,
             "Accept must list application/json and text/event-stream",
         ));
     }
-    Ok(listed(header::ACCEPT).any(|item| is_any(item, &["text/event-stream"])))
+    Ok(takes_stream)
 }
 
-async fn read(body: &mut Incoming) -> Result<Bytes, Refusal> {
-    let too_large = || {
-        refuse(
+fn refuse_body(why: Unread) -> Refusal {
+    match why {
+        Unread::TooLarge => refuse(
             StatusCode::PAYLOAD_TOO_LARGE,
             &format!("The body is over the limit of {} MiB", MAX_MESSAGE_BYTES >> 20),
-        )
-    };
-    if body.size_hint().lower() > MAX_MESSAGE_BYTES as u64 {
-        return Err(too_large());
+        ),
+        Unread::TooSlow => refuse(StatusCode::REQUEST_TIMEOUT, "The body took too long to arrive"),
+        Unread::EndedEarly => refuse(StatusCode::BAD_REQUEST, "The body ended early"),
+        Unread::NoRoom => unavailable("The server has too many large requests under way"),
     }
-    match tokio::time::timeout(BODY_TIMEOUT, Limited::new(body, MAX_MESSAGE_BYTES).collect()).await
-    {
-        Ok(Ok(collected)) => Ok(collected.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
-        Ok(Err(_)) => Err(refuse(StatusCode::BAD_REQUEST, "The body ended early")),
-        Err(_elapsed) => {
-            Err(refuse(StatusCode::REQUEST_TIMEOUT, "The body took too long to arrive"))
-        }
-    }
+}
+
+fn unavailable(why: &str) -> Refusal {
+    with(refuse(StatusCode::SERVICE_UNAVAILABLE, why), header::RETRY_AFTER, RETRY_AFTER)
 }
 
 fn respond(reply: Reply) -> Response {

@@ -1,5 +1,7 @@
 //! What anyone may read without a token: the discovery documents and the resource metadata.
 
+use std::sync::OnceLock;
+
 use aws_lc_rs::digest;
 use axum::response::{IntoResponse, Redirect, Response};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
@@ -10,10 +12,10 @@ use hyper::{
     header::{self, HeaderName, HeaderValue},
 };
 use serde_json::json;
-use toolcast_manifest::Document;
+use toolcast_manifest::{Document, PublicUrl};
 
 use super::guard;
-use crate::{Catalog, SetupError, server::Settings};
+use crate::{Catalog, Documents, SetupError, server::Settings};
 
 const METADATA_ROUTE: &str = "/.well-known/oauth-protected-resource";
 
@@ -22,7 +24,15 @@ pub struct Published {
     /// The response headers that a web page may read.
     pub exposed_headers: HeaderValue,
     reference_url: String,
-    by_route: HashMap<String, Served>,
+    metadata: Shelf,
+    documents: Shelf,
+}
+
+/// Documents that are made ready when the first of them is asked for.
+struct Shelf {
+    documents: Documents,
+    url: PublicUrl,
+    by_route: OnceLock<HashMap<String, Served>>,
 }
 
 struct Served {
@@ -35,15 +45,8 @@ impl Published {
     pub fn new(catalog: &Catalog, settings: &Settings) -> Result<Self, SetupError> {
         let reference_url = format!("{}/docs/mcp", settings.url);
         let metadata = resource_metadata(catalog, settings, &reference_url);
-        let by_route = catalog.documents.iter().chain(&metadata).map(|document| {
-            let text = settings.url.fill(&document.text);
-            let hash = digest::digest(&digest::SHA256, text.as_bytes());
-            let etag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(&hash.as_ref()[..16]));
-            (
-                document.route.clone(),
-                Served { media_type: document.media_type.clone(), etag, body: text.into() },
-            )
-        });
+        let shelf =
+            |documents| Shelf { documents, url: settings.url.clone(), by_route: OnceLock::new() };
         let name = catalog.manifest.server.request_id_header();
         let invalid = || SetupError(format!("`{name}` cannot be a header's name"));
         Ok(Self {
@@ -51,7 +54,8 @@ impl Published {
             exposed_headers: format!("WWW-Authenticate, Retry-After, {name}")
                 .parse()
                 .map_err(|_| invalid())?,
-            by_route: by_route.collect(),
+            metadata: shelf(metadata.into()),
+            documents: shelf(catalog.documents.clone()),
             reference_url,
         })
     }
@@ -61,7 +65,8 @@ impl Published {
         if request.uri().path() == "/" {
             return Some(Redirect::temporary(&self.reference_url).into_response());
         }
-        let served = self.by_route.get(request.uri().path())?;
+        let route = request.uri().path();
+        let served = self.metadata.get(route).or_else(|| self.documents.get(route))?;
         let known = request
             .headers()
             .get_all(header::IF_NONE_MATCH)
@@ -91,6 +96,20 @@ impl Published {
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
         Some((headers, response).into_response())
+    }
+}
+
+impl Shelf {
+    fn get(&self, route: &str) -> Option<&Served> {
+        let prepare = |document: Document| {
+            let text = self.url.fill(&document.text);
+            let hash = digest::digest(&digest::SHA256, text.as_bytes());
+            let etag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(&hash.as_ref()[..16]));
+            (document.route, Served { media_type: document.media_type, etag, body: text.into() })
+        };
+        let prepare_all = || (self.documents.render)().into_iter().map(prepare).collect();
+        let is_here = self.documents.routes.iter().any(|known| known == route);
+        is_here.then(|| self.by_route.get_or_init(prepare_all).get(route))?
     }
 }
 

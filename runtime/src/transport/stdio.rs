@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io};
 
-use futures_util::StreamExt;
+use futures_util::{StreamExt, future::BoxFuture};
 use hyper::StatusCode;
 use serde_json::Value;
 use tokio::{
@@ -115,18 +115,26 @@ async fn read_line(
     }
 }
 
-async fn answer(server: Server, assumed: Revision, line: Vec<u8>, outbox: Outbox) {
-    let loaded = server.0.loaded.load_full();
-    let exchange = Exchange {
-        server: &server,
-        loaded: &loaded,
-        caller: &loaded.local_caller,
-        request_id: Uuid::now_v7(),
-        headers: None,
-        assumed,
-        can_stream: true,
-    };
-    send(protocol::respond(exchange, &line).await, &outbox).await;
+/// Boxed, so that the path of a call is not compiled again for each pair of streams.
+fn answer(
+    server: Server,
+    assumed: Revision,
+    line: Vec<u8>,
+    outbox: Outbox,
+) -> BoxFuture<'static, ()> {
+    Box::pin(async move {
+        let loaded = server.0.loaded.load_full();
+        let exchange = Exchange {
+            server: &server,
+            loaded: &loaded,
+            caller: &loaded.local_caller,
+            request_id: Uuid::now_v7(),
+            headers: None,
+            assumed,
+            can_stream: true,
+        };
+        send(protocol::respond(exchange, &line).await, &outbox).await;
+    })
 }
 
 async fn send(reply: Reply, outbox: &Outbox) {

@@ -3,7 +3,6 @@
 use std::{sync::Arc, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http_body_util::{BodyExt, Limited};
 use hyper::{
     Request,
     header::{self, HeaderName, HeaderValue},
@@ -244,14 +243,10 @@ impl Client {
             .header(header::USER_AGENT, &upstream.user_agent)
             .body(self.form.clone().into())?;
         call.propagate(request.headers_mut());
-        let response = upstream
-            .client
-            .request(request)
-            .await
-            .map_err(|error| failure::unreachable(&error, true))?;
-        let status = response.status();
-        let body = Limited::new(response.into_body(), MAX_GRANT_BYTES).collect().await;
-        let body = body.map_err(|error| failure::unreachable(&*error, true))?.to_bytes();
+        let unreachable = |fault| failure::unreachable(&fault, true);
+        let reply = upstream.client.send(request, |_| MAX_GRANT_BYTES).await;
+        let (head, body) = reply.map_err(unreachable)?;
+        let (status, body) = (head.status, body.map_err(unreachable)?);
         let Ok(grant) = serde_json::from_slice::<Grant>(&body) else {
             let code = if status.is_server_error() {
                 RuntimeCode::UpstreamUnavailable

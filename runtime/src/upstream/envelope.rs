@@ -11,7 +11,7 @@ use super::{
     paging::Changes,
     reply::Reply,
 };
-use crate::Result;
+use crate::{Result, json::Json};
 
 /// About what the account of a cut takes.
 const ACCOUNT_BYTES: usize = 512;
@@ -46,7 +46,7 @@ impl<'a> Envelope<'a> {
     }
 
     /// The result for a reply of `json`, within the tool's limit.
-    pub fn around(&self, json: Box<RawValue>) -> Result<Box<RawValue>> {
+    pub fn around(&self, json: Json) -> Result<Json> {
         #[derive(Serialize)]
         struct Wrapped<'a> {
             result: &'a RawValue,
@@ -59,14 +59,15 @@ impl<'a> Envelope<'a> {
         if !wraps && json.get().len() <= limit {
             return Ok(json);
         }
-        let mut result = to_raw_value(&Wrapped { result: &json, beside })?;
+        let json = json.raw();
+        let mut result = to_raw_value(&Wrapped { result: json, beside })?;
         let mut room = json.get().len();
         while result.get().len() > limit && room > 0 {
             room = room.saturating_sub(result.get().len() - limit + ACCOUNT_BYTES);
-            let (kept, cuts) = cut::shorten(&json, room)?;
+            let (kept, cuts) = cut::shorten(json, room)?;
             result = to_raw_value(&Wrapped { result: &kept, beside: self.beside(&cuts) })?;
         }
-        Ok(result)
+        Ok(result.into())
     }
 
     /// Everything but the reply, once `cuts` have been made in it.

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{StatusCode, http::response::Parts};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
@@ -12,6 +11,7 @@ use uuid::Uuid;
 
 use super::{
     Bound, MAX_REPLY_BYTES,
+    client::Fault,
     credential::Shown,
     failure,
     redirect::{Redirects, Step},
@@ -89,17 +89,17 @@ impl Exchange<'_> {
             shown.add_to(&mut request)?;
         }
         self.call.propagate(&mut request.headers);
-        let response = self.bound.upstream.client.request(request.finish()?).await;
+        let limit = |status| if is_answer(status) { MAX_REPLY_BYTES } else { MAX_FAILURE_BYTES };
         // A request that never left cannot have had an effect.
-        let response = response.map_err(|error| {
-            failure::unreachable(&error, self.repeats_safely || error.is_connect())
-        });
-        let (head, body) = response?.into_parts();
-        let limit = if is_answer(head.status) { MAX_REPLY_BYTES } else { MAX_FAILURE_BYTES };
-        match Limited::new(body, limit).collect().await {
-            Ok(body) => Ok((head, body.to_bytes())),
+        let unreachable = |fault: Fault| {
+            failure::unreachable(&fault, self.repeats_safely || matches!(fault, Fault::Unsent(_)))
+        };
+        let reply = self.bound.upstream.client.send(request.finish()?, limit).await;
+        let (head, body) = reply.map_err(unreachable)?;
+        match body {
+            Ok(body) => Ok((head, body)),
             Err(_) if !is_answer(head.status) => Ok((head, Bytes::new())),
-            Err(error) if error.is::<LengthLimitError>() => {
+            Err(Fault::TooLarge) => {
                 let message = format!(
                     "The API accepted the request, but its reply is over {} MiB.",
                     MAX_REPLY_BYTES >> 20
@@ -107,7 +107,7 @@ impl Exchange<'_> {
                 Err(Error::of(RuntimeCode::ResultTooLarge, message)
                     .with("status", head.status.as_u16()))
             }
-            Err(error) => Err(failure::unreachable(&*error, self.repeats_safely)),
+            Err(fault) => Err(unreachable(fault)),
         }
     }
 

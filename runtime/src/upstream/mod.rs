@@ -2,6 +2,7 @@
 
 mod body;
 mod client;
+mod connection;
 mod credential;
 mod cut;
 mod digits;
@@ -99,7 +100,7 @@ impl Upstreams {
             settings.upstreams.url_of(upstream).is_some_and(|url| url.starts_with("https:"))
                 || matches!(upstream.credential, Credential::Client { .. })
         });
-        let client = client::new(needs_tls, &settings.upstreams.extra_ca)?;
+        let client = client::Client::new(needs_tls, &settings.upstreams.extra_ca)?;
         let user_agent =
             format!("{}-mcp toolcast/{}", manifest.server.name, env!("CARGO_PKG_VERSION"));
         let user_agent: HeaderValue =

@@ -2,12 +2,12 @@
 //! no reply can steer the server to another host.
 
 use hyper::{Method, StatusCode, header, http::response::Parts};
-use serde_json::{json, value::to_raw_value};
+use serde_json::json;
 use toolcast_manifest::RuntimeCode;
 use url::{Position, Url};
 
 use super::{exchange::Exchange, failure::CAUTION, request::Outgoing};
-use crate::{Error, Result, product::Output};
+use crate::{Error, Result, json::Json, product::Output};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -85,5 +85,5 @@ impl Redirects {
 fn link(exchange: &Exchange, status: StatusCode, location: &str, note: &str) -> Step {
     let location = exchange.redacted(location);
     let result = json!({ "status": status.as_u16(), "location": location, "note": note });
-    Step::End(to_raw_value(&result).map(Output::Json).map_err(Error::from))
+    Step::End(Ok(Output::Json(Json::from(&result))))
 }

@@ -3,10 +3,7 @@
 use bytes::Bytes;
 use hyper::{header, http::response::Parts};
 use serde::Serialize;
-use serde_json::{
-    Value,
-    value::{RawValue, to_raw_value},
-};
+use serde_json::{Value, value::RawValue};
 use toolcast_manifest::RuntimeCode;
 
 use super::{
@@ -18,6 +15,7 @@ use super::{
 use crate::{
     Block, Error, Result,
     arguments::{Checker, Source},
+    json::Json,
     product::Output,
 };
 
@@ -66,7 +64,7 @@ impl Reply<'_> {
 
     fn status_alone(&self, mut envelope: Envelope) -> Result<Output> {
         envelope.facts.shift_insert(0, "status".into(), self.head.status.as_u16().into());
-        Ok(Output::Json(to_raw_value(&envelope.beside(&[]))?))
+        Json::of(&envelope.beside(&[])).map(Output::Json)
     }
 
     /// An unusable reply fails a read. A write has been made, and an error would invite another.
@@ -81,9 +79,10 @@ impl Reply<'_> {
     }
 
     /// The reply after `select`, and its next-page marker.
-    fn selected(&self, body: &[u8]) -> Result<(Box<RawValue>, Option<Value>), Unfit> {
+    fn selected(&self, body: &[u8]) -> Result<(Json, Option<Value>), Unfit> {
         let bound = self.exchange.bound;
-        let json = on_one_line(body).ok_or("is not JSON")?;
+        let text = simdutf8::basic::from_utf8(body).map(|it| it.trim_start_matches('\u{feff}'));
+        let json = text.ok().and_then(Json::on_one_line).ok_or("is not JSON")?;
         if bound.select.is_none() && bound.marker.is_none() {
             return Ok((json, None));
         }
@@ -139,17 +138,6 @@ pub fn media_type(head: &Parts) -> String {
     essence.trim().to_ascii_lowercase()
 }
 
-/// Valid JSON without its line breaks and indentation. It is never re-serialised, so no digit changes.
-fn on_one_line(body: &[u8]) -> Option<Box<RawValue>> {
-    let text = std::str::from_utf8(body).ok()?.trim_start_matches('\u{feff}');
-    let json: Box<RawValue> = serde_json::from_str(text).ok()?;
-    if !json.get().contains('\n') && !json.get().contains('\r') {
-        return Some(json);
-    }
-    // A JSON string cannot hold a raw line break, so every one is between tokens.
-    RawValue::from_string(json.get().split(['\n', '\r']).map(str::trim_ascii).collect()).ok()
-}
-
 fn block(media_type: &str, bytes: Vec<u8>) -> Block {
     const TEXTUAL: [&str; 7] = ["xml", "yaml", "json", "javascript", "sql", "diff", "patch"];
     match media_type.split_once('/').unwrap_or_default() {
@@ -166,7 +154,7 @@ fn block(media_type: &str, bytes: Vec<u8>) -> Block {
 }
 
 /// Clients throw on a result that breaks the published schema. Returns `json` mended, if it needs it.
-fn fit(json: &RawValue, output: &Checker) -> Result<Option<Box<RawValue>>, Unfit> {
+fn fit(json: &Json, output: &Checker) -> Result<Option<Json>, Unfit> {
     let value: Value = serde_json::from_str(json.get()).map_err(|_| "is nested too deeply")?;
     if output.admits(&value) {
         return Ok(None);
@@ -177,7 +165,7 @@ fn fit(json: &RawValue, output: &Checker) -> Result<Option<Box<RawValue>>, Unfit
     rewritten(&fitted, json).map(Some)
 }
 
-fn rewritten(value: &impl Serialize, source: &RawValue) -> Result<Box<RawValue>, Unfit> {
+fn rewritten(value: &impl Serialize, source: &Json) -> Result<Json, Unfit> {
     let json = digits::to_json(value, source.get()).and_then(RawValue::from_string);
-    json.map_err(|error| format!("cannot be written again: {error}"))
+    json.map(Json::from).map_err(|error| format!("cannot be written again: {error}"))
 }

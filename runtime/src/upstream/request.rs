@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use http_body_util::Full;
 use hyper::{
     HeaderMap, Request,
     header::{self, HeaderName, HeaderValue},
@@ -183,8 +182,8 @@ pub fn plain<'a>(name: &'a str, field: &'a str, value: &'a Value) -> Given<'a> {
 }
 
 impl Outgoing {
-    pub fn finish(self) -> Result<Request<Full<Bytes>>> {
-        let mut request = Request::new(self.body.into());
+    pub fn finish(self) -> Result<Request<Bytes>> {
+        let mut request = Request::new(self.body);
         *request.uri_mut() =
             self.url.try_into().map_err(|_| invalid_field("", "makes a URL that is too long"))?;
         *request.method_mut() = self.method;

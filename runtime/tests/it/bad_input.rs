@@ -20,7 +20,7 @@ fn echo_of(text: &str) -> String {
     format!(r#"{{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{params}}}"#)
 }
 
-async fn status_line(socket: &mut TcpStream) -> String {
+pub async fn status_line(socket: &mut TcpStream) -> String {
     let mut line = String::new();
     BufReader::new(socket).read_line(&mut line).await.unwrap();
     line

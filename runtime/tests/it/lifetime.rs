@@ -157,6 +157,22 @@ async fn a_stopping_server_lets_calls_finish() {
 }
 
 #[tokio::test]
+async fn a_stopping_server_answers_the_connections_that_it_has_not_yet_accepted() {
+    let running = Running::echo().await;
+    // No await comes between these, so the server has seen none of them when it is stopped.
+    let queued = [(); 8].map(|()| {
+        let mut socket = std::net::TcpStream::connect(running.address).unwrap();
+        std::io::Write::write_all(&mut socket, b"GET /llms.txt HTTP/1.1\r\nhost: a\r\n\r\n")
+            .unwrap();
+        socket
+    });
+    running.stop().await.unwrap();
+    for socket in queued {
+        assert!(std::io::read_to_string(socket).unwrap().starts_with("HTTP/1.1 200"));
+    }
+}
+
+#[tokio::test]
 async fn a_stopping_server_waits_for_a_call_whose_client_has_left() {
     let (running, slow) = start().await;
     let socket = running.client().speaking(OLDER[0]).begin("tools/call", with_token("write")).await;

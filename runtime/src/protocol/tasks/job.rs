@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use serde_json::{Value, value::RawValue};
 use toolcast_manifest::{Jobs, RuntimeCode};
 
-use crate::{Error, Result, product::Output};
+use crate::{Error, Result, json::Json, product::Output};
 
 pub struct Job<'j> {
     mapping: &'j Jobs,
-    raw: Box<RawValue>,
+    json: Json,
     value: Value,
 }
 
@@ -33,11 +33,11 @@ impl State {
 
 impl<'j> Job<'j> {
     pub fn read(mapping: &'j Jobs, output: Output) -> Result<Self> {
-        let Output::Json(raw) = output else {
+        let Output::Json(json) = output else {
             let message = "The API accepted the request, but its reply is not a job in JSON.";
             return Err(Error::of(RuntimeCode::UpstreamInvalidReply, message));
         };
-        Ok(Self { mapping, value: serde_json::from_str(raw.get())?, raw })
+        Ok(Self { mapping, value: serde_json::from_str(json.get())?, json })
     }
 
     /// Its id as text, whether it is a string or a number.
@@ -72,12 +72,12 @@ impl<'j> Job<'j> {
     }
 
     /// The result, cut from the job's own text so that its digits are unchanged.
-    pub fn result(&self) -> Box<RawValue> {
+    pub fn result(&self) -> Json {
         let mut steps = self.mapping.result.iter().flat_map(|path| path.split('.'));
-        let found = steps.try_fold(&*self.raw, |raw, step| {
+        let found = steps.try_fold(self.json.raw(), |raw, step| {
             serde_json::from_str::<HashMap<String, &RawValue>>(raw.get()).ok()?.remove(step)
         });
-        found.unwrap_or(RawValue::NULL).to_owned()
+        found.unwrap_or(RawValue::NULL).to_owned().into()
     }
 
     pub fn error(&self) -> Error {

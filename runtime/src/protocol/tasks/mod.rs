@@ -11,9 +11,8 @@ use serde_json::{Map, Value, json, value::RawValue};
 use toolcast_manifest::{TASKS_EXTENSION, TaskSupport, Tool};
 
 use super::{
-    Exchange, MAX_WAIT, Reply, Request, RpcError,
+    Exchange, MAX_WAIT, Reply, Request, RpcError, ToolResult,
     envelope::{self, required},
-    tools::ToolResult,
 };
 use crate::{Call, Error, product::Output};
 use job::{Job, State};
@@ -50,7 +49,7 @@ pub fn created(id: &RawValue, call: &Call, tool: &Tool, outcome: Result<Output, 
         Err(error) if call.revision.has_task_param() => {
             return Reply::error(Some(id), call.revision, &error.into());
         }
-        Err(error) => return ToolResult::Failure(error.to_json()).reply(id, call),
+        Err(error) => return ToolResult::failure(&error).reply(id, call),
     };
     let state = job.state();
     if !call.revision.is_modern() {
@@ -70,11 +69,11 @@ pub fn created(id: &RawValue, call: &Call, tool: &Tool, outcome: Result<Output, 
 
 pub async fn get(request: Request<'_>) -> Result<Reply, RpcError> {
     #[derive(Serialize)]
-    struct Detailed<'a, R> {
+    struct Detailed<'a> {
         #[serde(flatten)]
         task: &'a Value,
         #[serde(skip_serializing_if = "Option::is_none")]
-        result: Option<R>,
+        result: Option<Box<RawValue>>,
     }
 
     let call = request.call("tasks/get");
@@ -97,28 +96,19 @@ pub async fn get(request: Request<'_>) -> Result<Reply, RpcError> {
         State::Completed | State::Failed => outcome = Some(task.outcome(&job)),
         State::Working | State::Cancelled => {}
     }
-    let result =
-        outcome.as_ref().map(|outcome| call.revision.frame(&call.loaded, "complete", outcome));
+    let result = outcome.map(|outcome| outcome.nested(&call));
     Ok(request.complete(&Detailed { task: &described, result }))
 }
 
 /// `tasks/result`, which blocks until the job has ended.
 pub async fn result(request: Request<'_>) -> Result<Reply, RpcError> {
-    #[derive(Serialize)]
-    struct Related {
-        #[serde(flatten)]
-        result: ToolResult,
-        #[serde(rename = "_meta")]
-        meta: Value,
-    }
-
     let call = request.call("tasks/result");
     let task = open(&call, &request)?;
     let job = settle(&task, request.exchange, task.time_left().min(MAX_WAIT)).await?;
     match job.state() {
         State::Completed | State::Failed => {
             let meta = json!({ "io.modelcontextprotocol/related-task": { "taskId": task.id } });
-            Ok(request.complete(&Related { result: task.outcome(&job), meta }))
+            Ok(task.outcome(&job).reply_with(request.id, json!({ "_meta": meta })))
         }
         State::Crashed => Err(job.error().into()),
         State::Cancelled => {

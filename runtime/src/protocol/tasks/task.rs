@@ -10,7 +10,7 @@ use crate::{
     Call, Error, Result,
     arguments::Source,
     product::Output,
-    protocol::{RpcError, tools::ToolResult},
+    protocol::{RpcError, ToolResult},
     question::Asked,
     route::Route,
     seal,
@@ -108,11 +108,11 @@ impl<'c> Task<'c> {
             State::Completed => {
                 let json = job.result();
                 ToolResult::Json {
-                    wrapped: self.call.revision.wraps_results() && !json.get().starts_with('{'),
+                    wrapped: self.call.revision.wraps_results() && !json.is_object(),
                     json,
                 }
             }
-            _ => ToolResult::Failure(job.error().to_json()),
+            _ => ToolResult::failure(&job.error()),
         }
     }
 
