@@ -53,7 +53,12 @@ fn a_catalog_that_multiplies_or_goes_on_is_refused() {
     let input = |types: String| catalog("input: { a: T0 }", &types);
     let references = numbered(MANY, "d#: { $ref: '%/$defs/d@' }, ").replace('%', "#");
     let fields = numbered(MANY, "f#?: uuid, ");
+    let tools = numbered(MANY, "t#: { description: T., effect: read }, ");
+    let prefix = "a".repeat(1 << 20);
+    let inheriting =
+        format!("{HEAD}products: {{ a: {{ prefix: {prefix}, tools: {{ {tools} }} }} }}");
     for (text, cause) in [
+        (inheriting, "what tools inherit comes to over 32 MiB"),
         (doubling, "too large once its aliases are expanded"),
         (long_text, "too large once its aliases are expanded"),
         (sinking, "nested over 64 deep"),

@@ -1,12 +1,17 @@
 //! An operation's body, as a tool's arguments.
 
+use std::collections::HashSet;
+
 use super::{
     convert::Converter,
     request::{Request, is_secret, sends_a_body, source, style},
     types::{Field, Kind, STRING, Type},
     yaml::{Entries, Yaml, entry},
 };
-use crate::openapi::{Api, Body, Content, JsonType, Location, Operation, Others, SchemaId, Style};
+use crate::{
+    lower::is_media_type,
+    openapi::{Api, Body, Content, JsonType, Location, Operation, Others, SchemaId, Style},
+};
 
 const JSON: &str = "application/json";
 const FILE: Kind = Kind::Word("file");
@@ -36,7 +41,8 @@ impl Request {
 
         if matches!(operation.method, "GET" | "HEAD") {
             if has_fields && matches!(format, Format::Form | Format::Multipart) {
-                let members = self.add_members(cx, body, content, Format::Form);
+                let sent = self.query.iter().map(|(name, _)| name.clone()).collect();
+                let members = self.add_members(cx, body, content, Format::Form, &sent);
                 self.query.extend(members);
             } else if !is_empty {
                 cx.warn(
@@ -51,7 +57,7 @@ impl Request {
             self.add_raw(cx, body, content);
         } else if (has_fields && !takes_others) || is_empty {
             let count = self.input.fields.len();
-            let mut members = self.add_members(cx, body, content, format);
+            let mut members = self.add_members(cx, body, content, format, &HashSet::new());
             members.retain(|(wire, source)| !matches!(source, Yaml::Text(field) if field == wire));
             let has_arguments = self.input.fields.len() > count;
             if !has_arguments && !is_json {
@@ -60,38 +66,42 @@ impl Request {
             let goes_unsaid = members.is_empty() && has_arguments && sends_a_body(operation.method);
             self.body = (!goes_unsaid).then_some(Yaml::Map(members));
         } else {
-            let ty = match is_json || shape.types() == [JsonType::Object] {
-                true => cx.convert(schemas),
-                false => cx.object(&[]),
+            let ty = match shape.types()[..] {
+                _ if is_json => cx.convert(schemas),
+                [JsonType::Object] => cx.object(schemas),
+                _ => cx.object(&[]),
             };
             self.add_whole(body, ty);
         }
+        let is_exact = |essence: &str| is_media_type(essence) && !essence.contains('*');
         self.content_type = match content.essence() {
             essence
-                if is_json && (essence == JSON || !content.is_json() || essence.contains('*')) =>
+                if is_json && (essence == JSON || !content.is_json() || !is_exact(&essence)) =>
             {
                 None
             }
-            essence if essence.contains('*') || !essence.contains('/') => {
-                Some("application/octet-stream".into())
+            essence if !is_exact(&essence) => Some("application/octet-stream".into()),
+            _ if format == Format::OtherJson && is_media_type(&content.media_type) => {
+                Some(content.media_type.clone())
             }
-            _ if format == Format::OtherJson => Some(content.media_type.clone()),
             essence => Some(essence),
         };
     }
 
-    /// Adds an object's fields as arguments, and returns where each member comes from.
+    /// Adds an object's fields as arguments, unless they are `sent` already. Returns each one's source.
     fn add_members(
         &mut self,
         cx: &mut Converter,
         body: &Body,
         content: &Content,
         format: Format,
+        sent: &HashSet<String>,
     ) -> Entries {
         let members = cx.members(content.schema.as_slice());
         let mut fields = cx.fields(&members);
         fields
             .retain(|field| format != Format::Form || !is_secret(cx, Location::Query, &field.name));
+        fields.retain(|field| !sent.contains(&field.name));
         let (mut group, rule) = members.rule(&fields);
         let is_optional = body.required == Some(false);
         if is_optional {

@@ -85,10 +85,9 @@ impl<'a> Converter<'a> {
         if self.direction == Direction::Reply {
             return Kind::Number { whole, min: None, max: None, values: Vec::new() };
         }
-        let mut values = Vec::new();
-        for value in shape.values().iter().filter_map(|value| as_number(value, whole)) {
-            values.extend((!values.contains(&value)).then_some(value));
-        }
+        let mut seen = HashSet::new();
+        let values = shape.values().iter().filter_map(|value| as_number(value, whole));
+        let values = Vec::from_iter(values.filter(|value| seen.insert(value.clone())));
         let limit = |bound: Option<&Bound>, step: i128| match bound? {
             _ if !values.is_empty() => None,
             bound if whole => whole_limit(bound, step),

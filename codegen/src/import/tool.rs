@@ -8,7 +8,10 @@ use super::{
     types::{Kind, Syntax, Type},
     yaml::{Yaml, entry},
 };
-use crate::openapi::{Content, Operation};
+use crate::{
+    lower::is_media_type,
+    openapi::{Content, Operation},
+};
 
 pub struct Tool<'a> {
     pub operation: &'a Operation,
@@ -91,7 +94,7 @@ fn accept(operation: &Operation) -> Option<&str> {
     if offered.iter().any(|it| ["application/json", "*/*"].contains(&&*it.essence())) {
         return None;
     }
-    let is_valid = |it: &&&Content| it.essence().contains('/') && it.media_type.is_ascii();
+    let is_valid = |it: &&&Content| is_media_type(&it.media_type);
     let json = offered.iter().filter(is_valid).find(|it| it.is_json());
     let only = offered
         .first()

@@ -165,13 +165,10 @@ impl<'a> Upstreams<'a> {
                     Location::Cookie => "cookie",
                     _ => "header",
                 };
-                let legal = String::from_iter(
-                    name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)),
-                );
                 (
                     "API_KEY",
-                    format!("the whole value of `{legal}`"),
-                    vec![entry(part, Yaml::Text(legal))],
+                    format!("the whole value of `{name}`"),
+                    vec![entry(part, name.as_str())],
                 )
             }
         };

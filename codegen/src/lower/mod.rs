@@ -30,7 +30,7 @@ use std::{
 
 use toolcast_manifest::{Manifest, PublicUrl};
 
-pub use binding::colon_variable;
+pub use binding::{colon_variable, is_media_type};
 pub use read::{MAX_LISTED, Reader};
 
 use crate::{
@@ -66,6 +66,8 @@ struct Context<'a> {
     uris: RefCell<Names>,
     /// The size of every schema written so far.
     schema_bytes: Cell<usize>,
+    /// The size of what operations have copied from their products.
+    inherited_bytes: Cell<usize>,
 }
 
 pub fn lower(root: &Node, files: Read, diagnostics: &Diagnostics) -> Option<Model> {
@@ -111,6 +113,7 @@ pub fn lower(root: &Node, files: Read, diagnostics: &Diagnostics) -> Option<Mode
         prompt_names: RefCell::default(),
         uris: RefCell::default(),
         schema_bytes: Cell::default(),
+        inherited_bytes: Cell::default(),
     };
     context.types = named::read(&context, keys.entries("types"));
     context.types.by_name.values().for_each(|ty| fields::check_in_context(&context, ty));

@@ -3,7 +3,7 @@
 use toolcast_manifest::{Handler, Manifest, Product, Prompt};
 
 use crate::{
-    diagnostic::Located,
+    diagnostic::{Diagnostic, Located},
     ident,
     lower::{Context, asks, binding, jobs, operation, read::Keys, resource, tool},
     rust::{self, Returns},
@@ -25,6 +25,8 @@ const KEYS: &[&str] = &[
     "resources",
     "prompts",
 ];
+
+const MAX_INHERITED: usize = 32 << 20;
 
 /// A product as its operations see it.
 pub struct Owner<'a> {
@@ -52,15 +54,17 @@ pub fn read<'a>(cx: &Context<'a>, entry: &'a Entry, manifest: &mut Manifest) -> 
 
     let mut methods = Vec::new();
     let first_tool = manifest.tools.len();
-    for entry in owner.keys.entries("tools") {
+    let has_room = afford_copies(cx, entry, &owner.keys);
+    let operations = |key| if has_room { owner.keys.entries(key) } else { &[] };
+    for entry in operations("tools") {
         let (tool, view) = tool::read(cx, &owner, entry, &mut methods);
         manifest.tools.push(tool);
         manifest.resources.extend(view);
     }
-    for entry in owner.keys.entries("resources") {
+    for entry in operations("resources") {
         manifest.resources.extend(resource::read(cx, &owner, entry, &mut methods));
     }
-    for entry in owner.keys.entries("prompts") {
+    for entry in operations("prompts") {
         manifest.prompts.push(prompt(cx, &owner, entry, &mut methods));
     }
     owner.product.jobs = jobs::read(cx, &owner, &manifest.tools[first_tool..]);
@@ -68,6 +72,23 @@ pub fn read<'a>(cx: &Context<'a>, entry: &'a Entry, manifest: &mut Manifest) -> 
     let title = owner.product.title.clone();
     manifest.products.push(owner.product);
     rust::Interface { product: entry.key.clone(), title, methods, questions }
+}
+
+/// Each operation gets a copy of what it inherits, so a small catalog could fill the memory.
+fn afford_copies(cx: &Context, product: &Entry, keys: &Keys) -> bool {
+    let inherited = ["prefix", "aliases", "scope", "upstream"].map(|key| keys.get(key));
+    let sizes = inherited.iter().flatten().map(|node| node.to_json().to_string().len());
+    let each = product.key.value.len() + sizes.sum::<usize>();
+    let count = ["tools", "resources", "prompts"].map(|key| keys.entries(key).len());
+    let copies = each.saturating_mul(count.iter().sum());
+    cx.inherited_bytes.update(|bytes| bytes.saturating_add(copies));
+    let has_room = cx.inherited_bytes.get() <= MAX_INHERITED;
+    if !has_room {
+        let message = format!("what tools inherit comes to over {} MiB", MAX_INHERITED >> 20);
+        let help = "shorten the products' names, `aliases`, `scope` and `upstream`";
+        cx.read.push(Diagnostic::error(product.key.span, message).help(help).once());
+    }
+    has_room
 }
 
 fn owner<'a>(cx: &Context<'a>, Entry { key, value }: &'a Entry) -> Owner<'a> {

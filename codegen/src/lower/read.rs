@@ -99,13 +99,19 @@ impl<'a> Reader<'a> {
     pub fn texts_up_to(self, node: &Node, most: usize) -> Vec<Located<String>> {
         match &node.kind {
             Kind::List(items) => {
-                if let Some(extra) = items.get(most) {
-                    self.error(extra.span, format!("this list holds at most {most}"), "shorten it");
-                }
-                items.iter().take(most).filter_map(|item| self.text(item)).collect()
+                let items = self.at_most(most, items, |item| item.span);
+                items.iter().filter_map(|item| self.text(item)).collect()
             }
             _ => Vec::from_iter(self.text(node)),
         }
+    }
+
+    /// The first of `items`, with an error if there are more.
+    pub fn at_most<T>(self, most: usize, items: &[T], span: fn(&T) -> Span) -> &[T] {
+        if let Some(extra) = items.get(most) {
+            self.error(span(extra), format!("this list holds at most {most}"), "shorten it");
+        }
+        &items[..items.len().min(most)]
     }
 
     /// Text in one of the manifest's small grammars.

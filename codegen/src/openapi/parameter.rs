@@ -15,7 +15,7 @@ impl Reader<'_, '_> {
             };
             let (location, name) = match (node.text("in"), node.text("name").map(str::trim)) {
                 (Some("body"), _) => ("body", String::new()),
-                (Some("header"), Some(name)) => ("header", name.to_lowercase()),
+                (Some("header"), Some(name)) if !name.is_empty() => ("header", name.to_lowercase()),
                 (Some(location), Some(name)) if !name.is_empty() => (location, name.into()),
                 _ => {
                     self.files

@@ -31,10 +31,17 @@ fn credential(node: &Node) -> Option<Credential> {
         ("oauth2" | "openidconnect", _) | ("http", "bearer") => Some(Credential::Bearer),
         ("basic", _) | ("http", "basic") => Some(Credential::Basic),
         ("http", "" | "digest") => None,
-        ("http", _) => Some(Credential::Http(scheme.into())),
+        ("http", _) => {
+            (!scheme.contains(char::is_control)).then(|| Credential::Http(scheme.into()))
+        }
         ("apikey", _) => {
             let location = location(node.text("in")?).filter(|it| *it != Location::Path)?;
-            Some(Credential::Key(location, node.text("name")?.trim().into()))
+            let is_legal = |c: &char| match location {
+                Location::Query => !c.is_control(),
+                _ => c.is_ascii_alphanumeric() || "-_.".contains(*c),
+            };
+            let name = String::from_iter(node.text("name")?.chars().filter(is_legal));
+            (!name.trim().is_empty()).then(|| Credential::Key(location, name.trim().into()))
         }
         _ => None,
     }

@@ -47,7 +47,10 @@ fn fits<'a>(
         [Part::Segment(name), rest @ ..] => (name, text.find('/').unwrap_or(text.len()), rest),
         [Part::Segments(name), rest @ ..] => (name, text.len(), rest),
     };
-    let mut ends = (1..=limit).rev().filter(|end| text.is_char_boundary(*end));
+    let splits_escape = |end: usize| text.as_bytes()[end.saturating_sub(2)..end].contains(&b'%');
+    let can_end =
+        |end: &usize| *end == limit || (text.is_char_boundary(*end) && !splits_escape(*end));
+    let mut ends = (1..=limit).rev().filter(can_end);
     let end = ends.find(|end| fits(rest, &text[*end..], found, steps));
     found.extend(end.map(|end| (name.as_str(), &text[..end])));
     end.is_some()

@@ -1,5 +1,7 @@
 //! A binding's `body` and `content_type`.
 
+use std::collections::HashMap;
+
 use toolcast_manifest::{Binding, Body, Content, Encoding, Method, Parameter};
 
 use super::parameter::{self, Place, Written};
@@ -51,10 +53,14 @@ pub fn read(cx: &Context, keys: &Keys, draft: &Draft) -> Declared {
 }
 
 pub fn media_type(cx: &Context, text: Located<String>) -> Option<String> {
-    if text.value.contains('/') && text.value.chars().all(|c| c == ' ' || c.is_ascii_graphic()) {
+    if is_media_type(&text.value) {
         return Some(text.value);
     }
     cx.read.refuse(text.span, "this is not a media type", "write one such as `application/json`")
+}
+
+pub fn is_media_type(text: &str) -> bool {
+    text.contains('/') && text.chars().all(|c| c == ' ' || c.is_ascii_graphic())
 }
 
 impl Declared {
@@ -120,9 +126,8 @@ impl Declared {
             .extend(rest.iter().map(|field| Written { value: Parameter::of_field(field), span }));
         parameter::check_names(cx.read, &members, Place::Json, None);
         // Upload services often need a form's fields before its file, so the input's order is kept.
-        let order = draft.field_names();
-        members
-            .sort_by_cached_key(|it| order.iter().position(|name| it.value.field() == Some(name)));
+        let order: HashMap<&str, usize> = draft.field_names().into_iter().zip(0..).collect();
+        members.sort_by_cached_key(|it| it.value.field().and_then(|name| order.get(name)));
         Some(Content::Members(members.into_iter().map(|member| member.value).collect()))
     }
 }

@@ -7,6 +7,7 @@ mod upstream;
 
 use toolcast_manifest::{Binding, Content, Handler, Method, Parameter, Part, Template};
 
+pub use body::is_media_type;
 pub use reply::check_retries;
 pub use upstream::{Shared, upstream};
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     diagnostic::Names,
-    lower::read::{Keys, Reader},
+    lower::read::{Keys, MAX_LISTED, Reader},
     yaml::{Kind, Node},
 };
 
@@ -31,7 +31,10 @@ pub fn upstream(read: Reader, node: &Node) -> Option<(Upstream, Shared)> {
     let keys = read.keys(node, KEYS);
     let credential =
         keys.get("auth").map_or(Some(Credential::None), |node| credentials(read, node));
-    let hidden = |place: Place| parameter::read_all(read, keys.entries(place.key()), place, None);
+    let hidden = |place: Place| {
+        let entries = read.at_most(MAX_LISTED, keys.entries(place.key()), |it| it.key.span);
+        parameter::read_all(read, entries, place, None)
+    };
     let shared = Shared {
         headers: hidden(Place::Header),
         query: hidden(Place::Query),

@@ -224,6 +224,16 @@ fn the_model_keeps_a_responses_example_and_schema() {
 }
 
 #[test]
+fn a_key_in_the_query_keeps_its_name() {
+    let outcome = imported(
+        "openapi: 3.0.0
+paths: { /a: { get: {} } }
+components: { securitySchemes: { key: { type: apiKey, in: query, name: 'auth[key]' } } }",
+    );
+    assert!(outcome.catalog.contains("query: \"auth[key]\""), "{}", outcome.catalog);
+}
+
+#[test]
 fn credentials_that_are_needed_together_are_all_sent() {
     let outcome = imported(
         "
