@@ -1,8 +1,8 @@
 //! `ironfang verify`.
 
 use std::{
-    fs::{self, File},
-    io::{BufReader, Seek, Write},
+    fs::File,
+    io::{self, BufReader, Read, Seek, Write},
     path::PathBuf,
 };
 
@@ -12,6 +12,9 @@ use toolcast_platform::cli::Usage;
 
 use super::{Bundle, KEYS_PATH, signer::PublicKey};
 use crate::{audit, rig};
+
+/// How much is read of a receipt or of a file of keys. A real one has a few kilobytes.
+const MAX_JSON_BYTES: u64 = 4 << 20;
 
 #[derive(clap::Args)]
 pub struct Verify {
@@ -27,13 +30,14 @@ impl Verify {
         let (trusted, name) = (trusted_keys(&self.key)?, self.bundle.display());
         let file = File::open(&self.bundle).map_err(|error| Usage(format!("{name}: {error}")))?;
         let summary = check(file, &trusted).with_context(|| format!("{name} is not valid"))?;
-        _ = writeln!(std::io::stdout(), "{name} is valid: {summary}");
+        _ = writeln!(io::stdout(), "{name} is valid: {summary}");
         Ok(())
     }
 }
 
 fn check(mut file: File, trusted: &[PublicKey]) -> Result<String> {
-    let json: Value = serde_json::from_reader(BufReader::new(&file)).unwrap_or_default();
+    let json: Value =
+        serde_json::from_reader(BufReader::new((&file).take(MAX_JSON_BYTES))).unwrap_or_default();
     let (subject, signature) = if json.get("receipt").is_some() {
         rig::check_receipt(&json, trusted)?
     } else {
@@ -54,7 +58,8 @@ fn check_product(bundle: &Bundle) -> Result<String> {
 }
 
 fn trusted_keys(given: &str) -> Result<Vec<PublicKey>> {
-    let text = fs::read_to_string(given).unwrap_or_else(|_| given.into());
+    let text = File::open(given).and_then(|file| io::read_to_string(file.take(MAX_JSON_BYTES)));
+    let text = text.unwrap_or_else(|_| given.into());
     let published: Value = serde_json::from_str(&text).unwrap_or_default();
     let listed = published["keys"].as_array().into_iter().flatten();
     let texts = listed.filter_map(|key| key["public_key"].as_str()).chain([text.as_str()]);

@@ -77,7 +77,7 @@ pub fn read(
             return Ok(());
         }
         let size = u32::from_le_bytes(header[22..26].try_into()?) as usize;
-        ensure!(size <= MAX_FILE_BYTES, DAMAGED);
+        ensure!(size <= MAX_FILE_BYTES, "a file in it is over 256 MiB, or {DAMAGED}");
         let name = take(u16::from_le_bytes([header[26], header[27]]).into())?;
         let name = String::from_utf8(name).ok().filter(|it| is_plain_path(it)).context(DAMAGED)?;
         let bytes = take(size)?;

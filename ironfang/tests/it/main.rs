@@ -1,5 +1,7 @@
 //! Tests of the `ironfang` binary, through its command line and the official Rust MCP client.
 
+#[cfg(unix)]
+mod archives;
 mod audit;
 mod catalog;
 mod connection;
