@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::yaml::{Entries, Yaml};
-use crate::openapi::{Error, Node, tree::Places};
+use crate::openapi::{Error, Node, Places};
 
 pub struct Editor<'a> {
     path: &'a str,

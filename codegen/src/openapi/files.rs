@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use percent_encoding::percent_decode_str;
 
-use super::{Error, Flaws, Load, MAX_BYTES, Node, Place, tree::Places};
+use super::{Error, Flaws, Load, MAX_BYTES, Node, Place, Places};
 
 const MAX_FILES: usize = 20_000;
 const MAX_CHAIN: usize = 64;

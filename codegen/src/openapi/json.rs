@@ -4,7 +4,10 @@ use std::{fmt, sync::Arc};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess};
 
-use super::tree::{Key, Kind, Node, Place, Places};
+use super::{
+    places::{Key, Place, Places},
+    tree::{Kind, Node},
+};
 
 /// An error is a line and a cause.
 pub fn parse(text: &str, places: &mut Places) -> Result<Node, (usize, String)> {

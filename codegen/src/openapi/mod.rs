@@ -21,10 +21,11 @@ mod json;
 mod model;
 mod operation;
 mod parameter;
+mod places;
 mod schema;
 mod security;
 mod shape;
-pub(crate) mod tree;
+mod tree;
 mod warnings;
 mod yaml;
 
@@ -33,12 +34,13 @@ use std::{fmt, io};
 use self::{files::Files, schema::Schemas};
 pub use self::{
     model::*,
+    places::Place,
     schema::{Bound, Choice, ChoiceKind, JsonType, Others, Range, Schema, SchemaId},
     shape::Shape,
-    tree::{Node, Place},
+    tree::Node,
     warnings::Warning,
 };
-pub(crate) use warnings::Flaws;
+pub(crate) use self::{places::Places, warnings::Flaws};
 
 /// The most text that a description and the files it refers to may hold together, in bytes.
 pub const MAX_BYTES: usize = 128 << 20;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Flaws, Node, Place, Schema, SchemaId, Warning, tree::Places};
+use super::{Flaws, Node, Place, Places, Schema, SchemaId, Warning};
 
 /// An API.
 #[derive(Debug)]

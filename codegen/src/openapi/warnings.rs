@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use super::{Place, tree::Places};
+use super::{Place, Places};
 use crate::diagnostic::printable;
 
 const MAX_WARNINGS: usize = 10_000;

@@ -7,7 +7,10 @@ use std::{
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
-use super::tree::{Entry, Key, Kind, MAX_DEPTH, MAX_NODES, Node, Place, Places};
+use super::{
+    places::{Key, MAX_NODES, Place, Places},
+    tree::{Entry, Kind, MAX_DEPTH, Node},
+};
 
 /// Reads the first document. An error is a line and a cause.
 pub fn parse(text: &str, places: &mut Places) -> Result<Node, (usize, String)> {
