@@ -107,10 +107,14 @@ impl AdminCommand {
 /// Refuses a name that is not one of `known`, and lists those.
 pub fn require_known(what: &str, name: &str, known: &[String]) -> Result<()> {
     if !known.iter().any(|candidate| candidate == name) {
-        let choices = if known.is_empty() { "none".into() } else { known.join(", ") };
-        bail!(Usage(format!("unknown {what} `{name}`; this server has: {choices}")));
+        bail!(unknown(what, name, known));
     }
     Ok(())
+}
+
+fn unknown(what: &str, name: &str, known: &[String]) -> Usage {
+    let choices = if known.is_empty() { "none".into() } else { known.join(", ") };
+    Usage(format!("unknown {what} `{name}`; this server has: {choices}"))
 }
 
 /// Reads a login or a name from the command line.
@@ -120,14 +124,12 @@ pub fn plain_name(text: &str) -> Result<String, &'static str> {
     is_plain.then(|| name.into()).ok_or("use 1 to 200 characters on one line")
 }
 
-async fn organisation(store: &Store, name: &str) -> Result<Organisation> {
-    let all = store.organisations().await?;
-    require_known(
-        "organisation",
-        name,
-        &Vec::from_iter(all.iter().map(|organisation| organisation.name.clone())),
-    )?;
-    Ok(all.into_iter().find(|organisation| organisation.name == name).unwrap_or_default())
+pub(crate) async fn organisation(store: &Store, name: &str) -> Result<Organisation> {
+    if let Some(found) = store.find_organisation(name).await? {
+        return Ok(found);
+    }
+    let known = Vec::from_iter(store.organisations().await?.into_iter().map(|it| it.name));
+    bail!(unknown("organisation", name, &known))
 }
 
 /// A time in Unix seconds, as commands show it.

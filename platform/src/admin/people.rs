@@ -143,13 +143,8 @@ pub async fn members(issuer: &Issuer, command: Members) -> Result<String> {
     let store = &issuer.store;
     match command {
         Members::List => {
-            let mut rows = Vec::new();
-            for person in store.people().await? {
-                let memberships = store.memberships(&person).await?.into_iter();
-                rows.extend(memberships.map(|it| {
-                    [person.login.clone(), it.organisation.name, it.permissions.to_string()]
-                }));
-            }
+            let rows = store.all_memberships().await?.into_iter();
+            let rows = rows.map(|(login, org, permissions)| [login, org, permissions.to_string()]);
             Ok(table(["LOGIN", "ORGANISATION", "PERMISSIONS"], rows))
         }
         Members::Permissions => {

@@ -100,6 +100,11 @@ impl Store {
         Ok(Organisation { id: id.unwrap_or_default(), name: name.into() })
     }
 
+    pub(crate) async fn find_organisation(&self, name: &str) -> Result<Option<Organisation>> {
+        let query = sqlx::query_scalar("SELECT id FROM organisations WHERE name = $1").bind(name);
+        Ok(query.fetch_optional(&self.pool).await?.map(|id| Organisation { id, name: name.into() }))
+    }
+
     pub(crate) async fn organisations(&self) -> Result<Vec<Organisation>> {
         let rows = sqlx::query_as("SELECT id, name FROM organisations ORDER BY name")
             .fetch_all(&self.pool)
@@ -134,6 +139,16 @@ impl Store {
             sqlx::query("DELETE FROM memberships WHERE person_id = $1 AND organisation_id = $2");
         Ok(query.bind(&person.id).bind(&organisation.id).execute(&self.pool).await?.rows_affected()
             == 1)
+    }
+
+    /// Each login, with an organisation's name and the permissions there.
+    pub(crate) async fn all_memberships(&self) -> Result<Vec<(String, String, Permissions)>> {
+        const ALL: &str = "SELECT login, name, permissions FROM memberships
+            JOIN people ON people.id = person_id JOIN organisations ON organisations.id = organisation_id
+            ORDER BY login, name";
+        let rows: Vec<(String, String, String)> = sqlx::query_as(ALL).fetch_all(&self.pool).await?;
+        let rows = rows.into_iter();
+        Ok(rows.map(|(login, name, held)| (login, name, Permissions::parse(&held))).collect())
     }
 
     pub(crate) async fn memberships(&self, person: &Person) -> Result<Vec<Membership>> {
