@@ -19,10 +19,16 @@ export function binary(name) {
   return resolve(import.meta.dirname, "../..", target, "debug", name);
 }
 
-/** A new folder, which is removed after the current test, suite or file. */
+/** @type {string[]} */
+const folders = [];
+process.once("exit", () =>
+  folders.forEach((folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 5 })),
+);
+
+/** A new folder, which is removed as this process ends, and so after the servers that use it. */
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "toolcast-interop-"));
-  after(() => rmSync(folder, { recursive: true, force: true }));
+  folders.push(folder);
   return folder;
 }
 
@@ -34,23 +40,33 @@ export function temporaryFolder() {
  * @returns {Promise<{ endpoint: string, dataDir: string, banner: string }>}
  */
 export async function startServer(name, args = [], env = {}) {
-  // Hooks run in order, and the server must stop before its folder goes.
-  after(async () => {
-    if (server.kill("SIGKILL")) await once(server, "exit");
-  });
   const dataDir = temporaryFolder();
-  const server = spawn(
-    binary(name),
-    [...args, "--listen=127.0.0.1:0", `--data-dir=${dataDir}`, "--log=warn"],
-    { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "inherit"] },
-  );
+  const { endpoint, banner } = await launch(binary(name), [...args, `--data-dir=${dataDir}`], env);
+  return { endpoint, dataDir, banner };
+}
+
+/**
+ * Runs a server on a free port, until it is killed or the current test, suite or file has ended.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env] Variables to add to its environment.
+ */
+export async function launch(program, args, env = {}) {
+  const server = spawn(program, [...args, "--listen=127.0.0.1:0", "--log=warn"], {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const kill = async () => {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+  };
+  after(kill);
   // The banner is one short write, so it has all arrived by the time that a line of it is read.
   let banner = "";
   server.stdout.once("data", (chunk) => (banner = String(chunk)));
   await once(server, "spawn");
   for await (const line of createInterface(server.stdout)) {
     const [label, endpoint] = line.trim().split(/\s+/);
-    if (label === "Endpoint") return { endpoint, dataDir, banner };
+    if (label === "Endpoint") return { endpoint, banner, kill };
   }
-  throw new Error(`${name} ended before it printed its endpoint`);
+  throw new Error(`${program} ended before it printed its endpoint`);
 }
