@@ -8,6 +8,7 @@ node_major=24
 say() { printf '==> %s\n' "$*" >&2; }
 die() { printf 'error: %s\n' "$*" >&2 && exit 1; }
 has() { command -v "$1" >/dev/null; }
+target_folder() { realpath -m "${CARGO_TARGET_DIR:-$root/target}"; }
 
 # Whether the first version that the command prints is $1 or later.
 version_is_at_least() {
@@ -173,4 +174,23 @@ need_promtool() {
 
 need_poppler() {
   has pdftotext || system_install Poppler poppler-utils poppler-utils
+}
+
+# Puts the program $1, whose conda-forge package has its name, on the path.
+need_program() {
+  PATH=$tools/$1/bin:$PATH
+  has "$1" && return
+  has micromamba || die "the tests need $1; install it, or micromamba to fetch it"
+  conda_install "$1" "$1"
+}
+
+# A debug build, with all that its products and a Node.js test of them use.
+need_ironfang() {
+  need_rust
+  need_node_packages
+  need_headless_chromium
+  need_ffmpeg
+  need_fonts
+  # With --all-targets, features resolve as for `cargo test`, so nothing is compiled twice.
+  cargo build --locked --workspace --all-targets
 }

@@ -30,7 +30,7 @@ pub struct Options {
     /// Make a Rust crate with a typed handler
     #[arg(long)]
     rust: bool,
-    /// The toolcast checkout or git URL that the crate depends on [default: what this program was built from]
+    /// The toolcast checkout or git URL that the crate depends on [default: what this program came with, or was built from]
     #[arg(long, value_name = "PATH|URL", requires = "rust")]
     toolcast_source: Option<String>,
 }
@@ -109,7 +109,8 @@ fn server_name(dir: &Path) -> Result<String> {
 
 /// The lines of `Cargo.toml` that name toolcast's libraries.
 fn dependencies(chosen: Option<&str>) -> Result<String> {
-    let source = chosen.unwrap_or(env!("TOOLCAST_SOURCE"));
+    let shipped = shipped_libraries();
+    let source = chosen.or(shipped.as_deref()).unwrap_or(env!("TOOLCAST_SOURCE"));
     let revision = Some(env!("TOOLCAST_REVISION")).filter(|it| chosen.is_none() && !it.is_empty());
     // A JSON string is a TOML string too.
     let quoted = |text: &str| Value::from(text).to_string();
@@ -129,4 +130,11 @@ fn dependencies(chosen: Option<&str>) -> Result<String> {
         Ok(format!("toolcast-{library} = {{ {place} }}\n"))
     };
     ["platform", "runtime"].into_iter().map(line).collect()
+}
+
+/// Where a release's archive has the libraries' source, beside `bin`.
+fn shipped_libraries() -> Option<String> {
+    let program = std::env::current_exe().and_then(fs::canonicalize).ok()?;
+    let folder = program.parent()?.with_file_name("share").join("toolcast");
+    folder.join("Cargo.toml").is_file().then(|| folder.to_string_lossy().into())
 }
