@@ -55,7 +55,7 @@ step_install() {
   has git || system_install Git git git
   local archive
   archive=$(scripts/package dev)
-  TOOLCAST_ARCHIVE=$archive CARGO_TARGET_DIR=$(target_folder) \
+  ARCHIVE=$archive CARGO_TARGET_DIR=$(target_folder) \
     node --test --test-timeout=1800000 interop/install/install.test.js
 }
 

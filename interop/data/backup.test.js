@@ -6,6 +6,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { temporaryFolder } from "../support/server.js";
 import { getCredentials, useCredentials } from "./support/access.js";
@@ -37,6 +38,13 @@ it("a backup on PostgreSQL restores everything", async () => {
       return serve(backup, { IRONFANG_DATABASE_URL: restored });
     };
   });
+});
+
+it("a backup says when the files are kept elsewhere", async () => {
+  const IRONFANG_BLOB_URL = pathToFileURL(temporaryFolder()).href;
+  const server = await serve(temporaryFolder(), { IRONFANG_BLOB_URL });
+  const report = await server.run("admin", "backup", join(temporaryFolder(), "backup"));
+  assert.match(report, /Files +not included/);
 });
 
 /**

@@ -12,7 +12,7 @@ import { listen } from "../oauth/support/loopback.js";
 import { launch, temporaryFolder } from "../support/server.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
-const { TOOLCAST_ARCHIVE: ARCHIVE = "", CARGO_TARGET_DIR: TARGET = "" } = process.env;
+const { ARCHIVE = "", CARGO_TARGET_DIR: TARGET = "" } = process.env;
 assert.ok(ARCHIVE && TARGET, "`scripts/test install` runs this");
 // What is built here is built once.
 process.env.CARGO_INCREMENTAL = "0";

@@ -30,9 +30,12 @@ pub async fn backup(store: &Store, Backup { dir, without_database }: Backup) -> 
         true => "copied; whoever can read this backup can make tokens",
         false => "not included; a restore needs the same --master-key-file",
     };
+    let files = match backup.files {
+        Some(count) => format!("{count} copied"),
+        None => "not included; now copy the place that --blob-url names".into(),
+    };
     Ok(format!(
-        "Backed up to {}\n  Database    {database}\n  Master key  {key}\n  Files       {} copied from the data folder",
-        dir.display(),
-        backup.files
+        "Backed up to {}\n  Database    {database}\n  Master key  {key}\n  Files       {files}",
+        dir.display()
     ))
 }

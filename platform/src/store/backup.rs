@@ -10,7 +10,8 @@ use crate::cli::Usage;
 /// What a backup holds.
 pub struct Backup {
     pub has_master_key: bool,
-    pub files: usize,
+    /// How many files, unless the server keeps them outside its data folder.
+    pub files: Option<usize>,
 }
 
 impl Store {
@@ -20,10 +21,10 @@ impl Store {
         let (Some(parent), false) = (target.parent(), target.exists()) else {
             bail!(Usage(format!("{} already exists; name a new folder", target.display())));
         };
-        create_private_folder(parent)?;
         if source.contains(parent) {
             bail!(Usage(format!("{} is in the data folder; name another", target.display())));
         }
+        create_private_folder(parent)?;
         let scratch = tempfile::Builder::new().prefix(".unfinished-backup").tempdir_in(parent);
         let scratch = scratch.with_context(|| format!("cannot write in {}", parent.display()))?;
         let copy = Folder::at(&scratch.path().join("data"))?;
@@ -40,7 +41,9 @@ impl Store {
             source.copy_master_key(&copy)?;
         }
         let files = source.copy_files(&copy)?;
+        // Wherever files are kept, their marker is one of them.
+        let are_elsewhere = files == 0 && self.setting("files_marker").await?.is_some();
         copy.rename(&target)?;
-        Ok(Backup { has_master_key, files })
+        Ok(Backup { has_master_key, files: (!are_elsewhere).then_some(files) })
     }
 }

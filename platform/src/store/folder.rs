@@ -113,9 +113,10 @@ impl Folder {
         }
     }
 
-    /// Whether the folder `other` is this one, or in it.
+    /// Whether the folder `other` is this one, or is or would be in it.
     pub fn contains(&self, other: &Path) -> bool {
-        let both = self.path.canonicalize().ok().zip(other.canonicalize().ok());
+        let existing = other.ancestors().find_map(|it| it.canonicalize().ok());
+        let both = self.path.canonicalize().ok().zip(existing);
         both.is_some_and(|(own, other)| other.starts_with(own))
     }
 

@@ -47,7 +47,8 @@ async fn a_backup_replaces_nothing_and_stays_out_of_the_data_folder() {
     assert!(back_up(&store, &copy, "").await.unwrap_err().to_string().contains("already exists"));
     assert_eq!(fs::read_to_string(&copy.data_dir).unwrap(), "mine");
 
-    copy.data_dir = store.data_dir.join("copy");
+    copy.data_dir = store.data_dir.join("copies/first");
     let refusal = back_up(&store, &copy, "").await.unwrap_err();
-    assert!(refusal.to_string().contains("in the data folder") && !copy.data_dir.exists());
+    assert!(refusal.to_string().contains("in the data folder"), "{refusal}");
+    assert!(!store.data_dir.join("copies").exists());
 }
