@@ -30,7 +30,9 @@ step_crates() {
   publishable=$(cargo metadata --locked --no-deps --format-version 1 | grep -o '"publish":null' | wc -l)
   ((publishable == ${#crates[@]})) || die "list each crate in \$crates, or mark it publish = false"
   forget_packaged_crates
-  CARGO_INCREMENTAL=0 cargo package --locked --allow-dirty "${crates[@]/#/--package=}"
+  # A package lacks the workspace's profile, without which no compiled dependency would be reused.
+  CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
+    cargo package --locked --allow-dirty "${crates[@]/#/--package=}"
   local crate
   for crate in "${crates[@]}"; do
     cmp LICENSE "$(target_folder)/package/$crate"-[0-9]*/LICENSE
