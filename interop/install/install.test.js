@@ -70,11 +70,11 @@ function itDoesTheMainJob(home, commit) {
     rmSync(join(project, "catalog.yaml"));
     run(project, toolcast, "import", "api.json", "-o", "catalog.yaml");
     run(project, toolcast, "build");
-    assert.match(text(project, "site/docs/mcp.md"), /books_get_book/);
+    assert.match(text(project, "site/docs/mcp.md"), /books_get/);
     assert.ok(existsSync(join(project, "generated/mod.rs")));
 
     const { call, version } = await serve(toolcast, join(project, "catalog.yaml"));
-    assert.deepEqual(await call("books_get_book", { id: 7 }), { asked: "/books/7" });
+    assert.deepEqual(await call("books_get", { id: 7 }), { asked: "/books/7" });
     assert.equal(version.commit, commit());
   });
 }
