@@ -43,7 +43,7 @@ describe("a catalog as it was imported", async () => {
     const pages = [];
     let next = {};
     while (next && pages.length < 5) {
-      const page = await output("issue_list_issues", { ...where, limit: 2, ...next });
+      const page = await output("issue_list", { ...where, limit: 2, ...next });
       assert.equal(page.total_count, 5);
       pages.push(page.result.map((/** @type {{ title: string }} */ issue) => issue.title));
       next = page.next_page;
@@ -113,7 +113,7 @@ describe("a catalog as it was imported", async () => {
 
   it("refuses a misspelt enum value itself, and lists the right ones", async () => {
     // There is no such repository, so a call that reached Gitea would be a 404.
-    const error = await failure("issue_list_issues", { owner: OWNER, repo: "none", state: "opne" });
+    const error = await failure("issue_list", { owner: OWNER, repo: "none", state: "opne" });
     assert.partialDeepStrictEqual(error, {
       error: "invalid_arguments",
       fields: [{ field: "state" }],

@@ -71,6 +71,7 @@ fn a_catalog_that_multiplies_or_goes_on_is_refused() {
         (input(format!("  T0: {{ schema: {{ $defs: {{ {references} }} }} }}")), "500 references"),
         (catalog(&format!("select: '{}a'", "a.".repeat(MANY * 10)), ""), "over 256 operators"),
         (catalog(&format!("select: '{}'", "(".repeat(MANY * 10)), ""), "over 256 operators"),
+        (catalog(&format!("select: '{}a'", "!".repeat(256)), ""), "nested over 64 deep"),
         (catalog(&format!("aliases: [{}]", numbered(MANY, "t#, ")), ""), "holds at most 64"),
         (
             catalog(

@@ -150,23 +150,22 @@ fn without(words: &[String], product: &str) -> Vec<String> {
     let opens = |words: &[String]| {
         words.len() >= run.len() && words.iter().zip(&run).all(|(a, b)| is_same_noun(a, b))
     };
-    let (mut rest, first) = (words.to_vec(), words.first().map_or("", String::as_str));
+    let first = words.first().map_or("", String::as_str);
     // As `repo` is for `repository`.
     let is_short_form = run.len() == 1 && first.len() > 2 && product.starts_with(first);
-    if is_short_form && words.len() > 1 && !is_verb(first) {
-        rest.remove(0);
-    } else {
-        let exact = words.windows(run.len()).position(|window| window == run);
-        let leading = (opens(words) && !is_verb(first)).then_some(0);
-        let object = (1..words.len()).find(|at| !ARTICLES.contains(&words[*at].as_str()));
-        if let Some(start) = exact.or(leading).or(object.filter(|at| opens(&words[*at..]))) {
-            let articles = words[..start].iter().skip(1).rev();
-            let articles = articles.take_while(|word| ARTICLES.contains(&word.as_str())).count();
-            rest.drain(start - articles..start + run.len());
-        }
-    }
-    if rest.len() > run.len() && opens(&rest) && !is_verb(&rest[0]) {
-        rest.drain(..run.len());
+    let leading = match (is_verb(first), opens(words)) {
+        (true, _) => 0,
+        (_, true) => run.len(),
+        _ => usize::from(is_short_form && words.len() > 1),
+    };
+    let mut rest = words[leading..].to_vec();
+    let exact = rest.windows(run.len()).position(|window| window == run).filter(|_| leading == 0);
+    let again = (rest.len() > run.len() && opens(&rest) && !is_verb(&rest[0])).then_some(0);
+    let object = (1..rest.len()).find(|at| !ARTICLES.contains(&rest[*at].as_str()));
+    if let Some(start) = exact.or(again).or(object.filter(|at| opens(&rest[*at..]))) {
+        let articles = rest[..start].iter().skip(1).rev();
+        let articles = articles.take_while(|word| ARTICLES.contains(&word.as_str())).count();
+        rest.drain(start - articles..start + run.len());
     }
     rest
 }

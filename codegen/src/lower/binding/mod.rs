@@ -1,6 +1,7 @@
 //! HTTP bindings: where each field goes in a request, and what becomes of the reply.
 
 mod body;
+mod expression;
 mod parameter;
 mod reply;
 mod upstream;

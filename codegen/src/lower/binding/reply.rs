@@ -1,8 +1,8 @@
 //! What a binding does with its reply: `select`, headers, the next page, the limit and retries.
 
-use jmespath::{DEFAULT_RUNTIME, ast::Ast};
 use toolcast_manifest::{Binding, Method, NextPage};
 
+use super::expression::expression;
 use crate::{
     diagnostic::Located,
     lower::{
@@ -20,8 +20,6 @@ const USUAL_MAX_RESULT: usize = 60_000;
 const MIN_RESULT: u64 = 2048;
 const USUAL_RETRIES: u32 = 2;
 const MAX_RETRIES: u64 = 5;
-/// JMESPath takes a stack frame for each, to parse an expression and to evaluate it.
-const MAX_OPERATORS: usize = 256;
 /// The members that a result may have beside the reply's headers.
 const RESULT_MEMBERS: [&str; 5] = ["result", "next_page", "omitted", "status", "note"];
 
@@ -60,54 +58,6 @@ pub fn complete(
         binding.next_page = binding.next_page.or(inherited);
     }
     binding
-}
-
-fn expression(read: Reader, text: Located<String>) -> Option<String> {
-    if text.value.matches(|c| "([{.|&!<>=*".contains(c)).count() > MAX_OPERATORS {
-        let message = format!("invalid `select`: it has over {MAX_OPERATORS} operators");
-        return read.refuse(text.span, message, "select whole objects in place of their fields");
-    }
-    match jmespath::compile(&text.value) {
-        Ok(compiled) => match unknown_function(compiled.as_ast()) {
-            None => Some(text.value),
-            Some(name) => {
-                let message = format!("invalid `select`: unknown function `{name}`");
-                read.refuse(text.span, message, "use one of JMESPath's built-in functions")
-            }
-        },
-        Err(error) => {
-            let message = format!("invalid `select`: {}", error.reason);
-            read.refuse(text.span, message, "write a JMESPath expression")
-        }
-    }
-}
-
-/// JMESPath looks a function up only when a reply reaches it.
-fn unknown_function(ast: &Ast) -> Option<&str> {
-    match ast {
-        Ast::Function { name, .. } if DEFAULT_RUNTIME.get_function(name).is_none() => Some(name),
-        Ast::Function { args: all, .. } | Ast::MultiList { elements: all, .. } => {
-            all.iter().find_map(unknown_function)
-        }
-        Ast::MultiHash { elements, .. } => {
-            elements.iter().find_map(|it| unknown_function(&it.value))
-        }
-        Ast::Comparison { lhs, rhs, .. }
-        | Ast::Condition { predicate: lhs, then: rhs, .. }
-        | Ast::Projection { lhs, rhs, .. }
-        | Ast::And { lhs, rhs, .. }
-        | Ast::Or { lhs, rhs, .. }
-        | Ast::Subexpr { lhs, rhs, .. } => unknown_function(lhs).or_else(|| unknown_function(rhs)),
-        Ast::Expref { ast: node, .. }
-        | Ast::Flatten { node, .. }
-        | Ast::Not { node, .. }
-        | Ast::ObjectValues { node, .. } => unknown_function(node),
-        Ast::Identity { .. }
-        | Ast::Field { .. }
-        | Ast::Index { .. }
-        | Ast::Literal { .. }
-        | Ast::Slice { .. } => None,
-    }
 }
 
 fn retries(cx: &Context, node: &Node) -> Option<u32> {

@@ -131,6 +131,7 @@ fn a_tools_name_does_not_repeat_its_products() {
         ("site", "listSites", "site_list"),
         ("Form Categories", "renameFormCategory", "form_categories_rename"),
         ("repository", "repoListBranches", "repository_list_branches"),
+        ("issue", "issueListIssues", "issue_list"),
         ("events", "events_events_list", "events_list"),
         ("albums", "get-an-album", "albums_get"),
         ("snippet", "listSiteSnippets", "snippet_list_site_snippets"),
