@@ -48,8 +48,8 @@ it("SIGTERM lets calls and jobs finish, and sends waits elsewhere", async () => 
   await assertDownloads(ended);
   assert.equal((await call).headers.get("content-type"), "image/png");
   assert.equal(await first.exited, 0);
-  // A connection that had not yet been read from is closed, and nothing on it was done.
-  await load.reckon(/^(HTTP 502|connection lost)$/);
+  // Rig's listeners reset a connection that they had not yet accepted, and its sender tries again.
+  await load.reckon(/^connection lost$/);
 });
 
 it("a killed Chromium is started again, and its job is counted once", async () => {

@@ -29,8 +29,7 @@ it("a stopping replica hands over a job that outlasts its grace, at no cost in a
 it("every replica is replaced in turn under load", async () => {
   const [load, { agent }] = [await Load.start(cluster), await cluster.tenant()];
   await underLoad(
-    async () =>
-      assert.match((await agent.try("ironfang.connection.get")).outcome, /^(ok|HTTP 502)$/),
+    () => agent.ok("ironfang.connection.get"),
     async () => {
       for (const replica of replicas) {
         assert.equal(await replica.stop("SIGTERM"), 0);
@@ -39,7 +38,7 @@ it("every replica is replaced in turn under load", async () => {
       }
     },
   );
-  await load.reckon(/^HTTP 502$/);
+  await load.reckon(/^connection lost$/);
 });
 
 it("a replica that freezes loses its locks and its job, and counts nothing on thawing", async () => {

@@ -12,9 +12,9 @@ import { Run } from "./run.js";
 
 /** How many callers of each kind there are, and how much each kind does before and after a fault. */
 const [CALLERS, ROUNDS] = process.env.REPLICAS_SIZE === "full" ? [4, 20] : [2, 2];
-/** Slow enough that a long scenario stays within a run's limits. */
 const PAUSE_MS = 150;
-const MOST_OF_A_KIND = 480;
+/** How far a kind may get in one step of a scenario, so that a slow one keeps to a run's limits. */
+const STEP = 40;
 /** After these, a write may or may not have happened. */
 const UNCERTAIN = ["idempotency_conflict", "timeout", "service_unavailable"];
 /** What callers may meet when a replica dies with their request, and when the database does. */
@@ -42,6 +42,7 @@ export class Load {
   #isOn = true;
   #isOver = false;
   #count = 0;
+  #most = { render: STEP, callback: STEP, mail: STEP };
 
   /**
    * Starts a load in an organisation of its own, and returns once it is flowing.
@@ -79,6 +80,10 @@ export class Load {
    */
   async #caller(kind, send) {
     while (this.#isOn && !this.#isOver) {
+      if (this.done[kind].length >= this.#most[kind]) {
+        await setTimeout(PAUSE_MS);
+        continue;
+      }
       const id = `${kind}-${this.#count++}`;
       for (let outcome = ""; outcome !== "ok" && !this.#isOver; await setTimeout(PAUSE_MS)) {
         outcome = await send(id);
@@ -89,7 +94,6 @@ export class Load {
           break;
         }
       }
-      if (this.done[kind].length > MOST_OF_A_KIND / 2) await setTimeout(1000);
     }
   }
 
@@ -125,9 +129,21 @@ export class Load {
 
   /** @param {() => boolean} holds */
   async #until(holds) {
+    this.#step();
     await Promise.race([this.#callers, eventually(holds)]).catch((cause) => {
       throw new Error(`the load met: ${[...this.refusals].join("; ")}`, { cause });
     });
+    // Every kind is under way again as the next fault comes.
+    this.#step();
+  }
+
+  #step() {
+    const { render, callback, mail } = this.done;
+    this.#most = {
+      render: render.length + STEP,
+      callback: callback.length + STEP,
+      mail: mail.length + STEP,
+    };
   }
 
   /**
