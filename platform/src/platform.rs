@@ -10,8 +10,8 @@ use tokio::sync::OnceCell;
 use toolcast_runtime::{Clock, Organisation, PublicUrl, manifest::Meter};
 
 use crate::{
-    Blobs, Egress, Store, StoreOptions, admin::require_known, egress::AddressPolicy, jobs,
-    store::Deployment, usage::Ledger,
+    Blobs, Egress, Store, StoreOptions, admin, egress::AddressPolicy, jobs, store::Deployment,
+    usage::Ledger,
 };
 
 /// An open store, and what is built on it. Clones share it.
@@ -68,13 +68,10 @@ impl Platform {
 
     /// The organisation that an operator names. An outside issuer's are known only by their ids.
     pub async fn organisation(&self, name: &str) -> Result<Organisation> {
-        let as_given = Organisation { id: name.into(), name: name.into() };
         if self.deployment.outside_issuer.is_some() || name == Organisation::DEFAULT {
-            return Ok(as_given);
+            return Ok(Organisation { id: name.into(), name: name.into() });
         }
-        let all = self.store.organisations().await?;
-        require_known("organisation", name, &Vec::from_iter(all.iter().map(|it| it.name.clone())))?;
-        Ok(all.into_iter().find(|organisation| organisation.name == name).unwrap_or(as_given))
+        admin::organisation(&self.store, name).await
     }
 
     /// A URL-safe signature over `facts`, for a link. The first fact should say what the link is for.

@@ -44,7 +44,7 @@ pub fn explain(fault: &Fault, source: &str) -> Diagnostic {
 
 fn invalid(error: &ScanError, source: &str) -> Diagnostic {
     let span = offset(error, source).map(|at| character_at(at, source));
-    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded { .. }) {
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return too_deep(span);
     }
     if let Some(space) = no_break_space(source, span) {
