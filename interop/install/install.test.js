@@ -2,8 +2,17 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  globSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -14,8 +23,15 @@ import { launch, temporaryFolder } from "../support/server.js";
 const ROOT = resolve(import.meta.dirname, "../..");
 const { ARCHIVE = "", CARGO_TARGET_DIR: TARGET = "" } = process.env;
 assert.ok(ARCHIVE && TARGET, "`scripts/test install` runs this");
-// What is built here is built once.
+
+// Only the dependencies that are built here can be used again, and the rest is large.
 process.env.CARGO_INCREMENTAL = "0";
+after(() => {
+  const built = globSync("debug/deps/{lib,}{toolcast,greeter}*", { cwd: TARGET });
+  for (const path of built.map((it) => join(TARGET, it))) {
+    if (statSync(path).mtimeMs > performance.timeOrigin) rmSync(path);
+  }
+});
 
 describe("the archive", () => {
   const home = temporaryFolder();
@@ -44,13 +60,18 @@ describe("the archive", () => {
 });
 
 describe("cargo install --git", () => {
-  // Cargo keeps a clone for each URL, so this one is always the same.
-  const [home, repository] = [temporaryFolder(), join(TARGET, "toolcast.git")];
+  const [home, repository] = [temporaryFolder(), temporaryFolder()];
+  after(() => forgetClones(repository));
   const url = pathToFileURL(repository).href;
   const commit = () => run(repository, "git", "rev-parse", "HEAD");
   before(() => {
     commitTheWorkingTree(repository);
-    run(home, "cargo", "install", "--debug", "--locked", `--git=${url}`, "toolcast", "--root=.");
+    // Cargo would reuse the workspace's crates from any earlier commit. A new wrapper is part of
+    // their hash, and not of their dependencies'.
+    const wrapper = join(home, "wrapper");
+    writeFileSync(wrapper, `#!/bin/sh\nexec "$@"\n`, { mode: 0o755 });
+    const install = ["install", "--debug", "--locked", `--git=${url}`, "toolcast", "--root=."];
+    run(home, "env", `RUSTC_WORKSPACE_WRAPPER=${wrapper}`, "cargo", ...install);
   });
 
   itDoesTheMainJob(home, commit);
@@ -115,23 +136,25 @@ async function serve(program, ...args) {
   return { call, version: await (await fetch(new URL("/version", endpoint))).json() };
 }
 
-/**
- * The same files give the same commit, which Cargo has then already built.
- * @param {string} repository
- */
+/** @param {string} repository */
 function commitTheWorkingTree(repository) {
-  rmSync(repository, { recursive: true, force: true });
-  run(ROOT, "git", "init", "--quiet", "--bare", repository);
-  const env = { ...process.env, GIT_DIR: repository, GIT_WORK_TREE: ROOT };
-  for (const role of ["GIT_AUTHOR", "GIT_COMMITTER"]) {
-    const identity = { NAME: "test", EMAIL: "test@example.com", DATE: "2000-01-01T00:00:00Z" };
-    Object.entries(identity).forEach(([key, it]) => Object.assign(env, { [`${role}_${key}`]: it }));
+  run(repository, "git", "init", "--quiet", "--bare");
+  const options = { cwd: ROOT, env: { ...process.env, GIT_DIR: repository, GIT_WORK_TREE: ROOT } };
+  const input = run(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard", "-z");
+  execFileSync("git", ["update-index", "--add", "--remove", "-z", "--stdin"], {
+    ...options,
+    input,
+  });
+  const commit = "-c user.name=test -c user.email=test@example.com commit -qnm test --no-gpg-sign";
+  execFileSync("git", commit.split(" "), options);
+}
+
+/** @param {string} repository */
+function forgetClones(repository) {
+  const cargo = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
+  for (const clone of globSync(`git/{db,checkouts}/${basename(repository)}-*`, { cwd: cargo })) {
+    rmSync(join(cargo, clone), { recursive: true });
   }
-  const files = run(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard", "-z");
-  const options = { cwd: ROOT, env };
-  const add = ["update-index", "--add", "--remove", "-z", "--stdin"];
-  execFileSync("git", add, { ...options, input: files });
-  execFileSync("git", ["commit", "--no-verify", "--no-gpg-sign", "-qm", "Working tree"], options);
 }
 
 /** @param {string} url */
