@@ -46,7 +46,7 @@ pub enum Command {
     /// Print an access token for the server that uses a data folder
     Token(TokenOptions),
     /// Manage people, organisations, clients, keys and tools
-    Admin(AdminOptions),
+    Admin(Box<AdminOptions>),
 }
 
 impl Command {
@@ -62,7 +62,7 @@ impl Command {
     pub fn output(self, clock: Clock) -> LocalBoxFuture<'static, anyhow::Result<String>> {
         match self {
             Self::Token(options) => Box::pin(token(options, clock)),
-            Self::Admin(options) => Box::pin(admin(options, clock)),
+            Self::Admin(options) => Box::pin(admin(*options, clock)),
         }
     }
 }
