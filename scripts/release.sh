@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Sourced by scripts/test. The steps that check what a release is made of.
 
-crates=(toolcast-commit toolcast-manifest toolcast-runtime toolcast-codegen toolcast-platform toolcast)
+crates=(toolcast-commit toolcast-manifest toolcast-schema toolcast-runtime toolcast-codegen toolcast-platform toolcast)
 
 step_data() {
   need_ironfang
@@ -19,8 +19,8 @@ step_deps() {
   tree=$(cargo tree --locked --package toolcast-runtime --edges normal,build --all-features \
     --target all --prefix none --format '{p}')
   # Any crate of this workspace is shown with its path. The rest are databases, and YAML to Rust.
-  unwanted=$(grep -vE '^toolcast-(runtime|manifest) ' <<<"$tree" |
-    grep -E ' \(/|sql|postgres|object_store|saphyr|yaml|prettyplease|minijinja' | sort -u) || true
+  unwanted=$(grep -vE '^toolcast-(runtime|manifest|schema) ' <<<"$tree" |
+    grep -E ' \(/|sql|postgres|object_store|granit|saphyr|yaml|prettyplease|minijinja' | sort -u) || true
   [[ -z $unwanted ]] || die "the runtime must not depend on: $unwanted"
 }
 

@@ -132,7 +132,10 @@ impl Lab {
     }
 
     fn command(&self, program: &str) -> tokio::process::Command {
-        process::command(&self.programs.join(program), self.core)
+        let mut command = process::command(&self.programs.join(program), self.core);
+        // toolcast turns mimalloc's huge pages off to stay small. The others keep its quicker default.
+        command.envs((program != "bench-toolcast").then_some(("MIMALLOC_ALLOW_THP", "1")));
+        command
     }
 
     fn upstream_url(&self) -> String {

@@ -1,7 +1,5 @@
 //! The `check` command.
 
-use std::fs::File;
-
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -31,7 +29,7 @@ pub struct Options {
 
 pub async fn check(Options { source, format, deny_warnings }: Options) -> Result<()> {
     let path = source.catalog.display().to_string();
-    let outcome = source.read(&|path| File::open(path)).inspect_err(|error| {
+    let outcome = source.read().inspect_err(|error| {
         if format == Format::Json && !error.is::<Usage>() {
             let finding = Finding::about_file(&path, error.to_string());
             print::json(&json!({ "valid": false, "findings": [finding] }));

@@ -50,7 +50,7 @@ pub async fn serve(Options { source, watch, server }: Options) -> Result<()> {
 /// The catalog, and every file that was looked for on the way to it or to its error.
 fn load(source: &Source, is_watched: bool) -> (Vec<Stamp>, Result<Catalog>) {
     let files = RefCell::new(Vec::new());
-    let compiled = source.compile_through(&|path| {
+    let compiled = source.compile_to_serve(&|path| {
         // Taken first, so that a save during the compile is not missed.
         files.borrow_mut().push(Stamp::of(path));
         File::open(path)

@@ -8,13 +8,14 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES, Report};
+use toolcast_codegen::{Catalog, MAX_CATALOG_BYTES, Report, Served};
 use toolcast_platform::cli::Usage;
 
 use crate::print;
 
 /// Opens each file that a compile reads.
 pub type Open<'a> = &'a dyn Fn(&Path) -> io::Result<File>;
+type Compile<T> = fn(&str, &str, &dyn Fn(&str) -> io::Result<String>) -> T;
 
 #[derive(Args, Clone)]
 pub struct Source {
@@ -26,18 +27,25 @@ pub struct Source {
 impl Source {
     /// Compiles the catalog, and prints its diagnostics.
     pub fn compile(&self) -> Result<Catalog> {
-        self.compile_through(&|path| File::open(path))
+        self.reported(self.read()?, Catalog::warnings)
     }
 
-    /// The same, for a caller that must know which files are read.
-    pub fn compile_through(&self, open: Open) -> Result<Catalog> {
-        let outcome = self.read(open)?;
-        print::report(outcome.as_ref().map_or_else(|errors| errors, Catalog::warnings));
-        outcome.map_err(|report| self.failure(&report))
+    /// The same for a server, which may need to know which files are read.
+    pub fn compile_to_serve(&self, open: Open) -> Result<Served> {
+        self.reported(self.feed(open, toolcast_codegen::compile_to_serve)?, Served::warnings)
     }
 
     /// Compiles the catalog in silence. The outer error is a file that cannot be read as text.
-    pub fn read(&self, open: Open) -> Result<Result<Catalog, Report>> {
+    pub fn read(&self) -> Result<Result<Catalog, Report>> {
+        self.feed(&|path| File::open(path), toolcast_codegen::compile_with)
+    }
+
+    fn reported<T>(&self, outcome: Result<T, Report>, warnings: fn(&T) -> &Report) -> Result<T> {
+        print::report(outcome.as_ref().map_or_else(|errors| errors, warnings));
+        outcome.map_err(|report| self.failure(&report))
+    }
+
+    fn feed<T>(&self, open: Open, compile: Compile<T>) -> Result<T> {
         let path = self.catalog.display().to_string();
         let text = read_text(open(&self.catalog), MAX_CATALOG_BYTES).map_err(|error| {
             let message = format!("cannot read {path}: {error}");
@@ -49,7 +57,7 @@ impl Source {
         let beside = |name: &str| {
             read_text(open(&self.catalog.with_file_name("").join(name)), MAX_CATALOG_BYTES)
         };
-        Ok(toolcast_codegen::compile_with(&path, &text, &beside))
+        Ok(compile(&path, &text, &beside))
     }
 
     /// The error that ends a command, once `report` has been shown.

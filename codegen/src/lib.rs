@@ -36,6 +36,7 @@ mod yaml;
 use std::collections::BTreeMap;
 
 pub use diagnostic::{Finding, Report, Severity};
+use lower::Purpose;
 pub use rust::Signature;
 pub use toolcast_manifest as manifest;
 use toolcast_manifest::{Document, Manifest, PublicUrl};
@@ -55,11 +56,26 @@ pub fn compile(path: &str, source: &str) -> Result<Catalog, Report> {
 
 /// Checks a catalog. `files` gives the text of each file that it names, by its path from the catalog's folder.
 pub fn compile_with(path: &str, source: &str, files: sources::Read) -> Result<Catalog, Report> {
+    check(path, source, files, Purpose::Build)
+}
+
+/// As [`compile_with`], for a catalog that is only to be served. It saves the third of the work
+/// that plans Rust, so a clash between Rust names is no error here.
+pub fn compile_to_serve(path: &str, source: &str, files: sources::Read) -> Result<Served, Report> {
+    check(path, source, files, Purpose::Serve).map(Served)
+}
+
+fn check(
+    path: &str,
+    source: &str,
+    files: sources::Read,
+    purpose: Purpose,
+) -> Result<Catalog, Report> {
     let (diagnostics, mut sources) =
         (diagnostic::Diagnostics::default(), sources::Sources::default());
     let root = sources.load(path, source, files, &diagnostics);
     let model = root.and_then(|root| {
-        let model = lower::lower(&root, files, &diagnostics)?;
+        let model = lower::lower(&root, files, purpose, &diagnostics)?;
         Some((diagnostic::clients::warnings(&root, &model.manifest), model))
     });
     let report = diagnostics.into_report(sources);
@@ -101,11 +117,6 @@ impl Catalog {
         pages.iter().flat_map(site::Page::documents).collect()
     }
 
-    /// The routes of the [documents](Self::documents), without the work of making them.
-    pub fn routes(&self) -> Vec<String> {
-        site::routes(self.manifest())
-    }
-
     /// The methods that typed handlers must provide.
     pub fn signatures(&self) -> impl Iterator<Item = Signature> {
         self.model.rust.signatures()
@@ -122,5 +133,31 @@ impl Catalog {
             .map(|(path, text)| (format!("generated/{path}"), text));
         let site = pages.iter().map(|page| (format!("site/{}", page.path), page.at(url)));
         generated.chain(site).collect()
+    }
+}
+
+/// A catalog with no errors, from which no files can be made.
+#[derive(Debug)]
+pub struct Served(Catalog);
+
+impl Served {
+    /// See [`Catalog::manifest`].
+    pub fn manifest(&self) -> &Manifest {
+        self.0.manifest()
+    }
+
+    /// See [`Catalog::warnings`].
+    pub fn warnings(&self) -> &Report {
+        self.0.warnings()
+    }
+
+    /// See [`Catalog::documents`].
+    pub fn documents(&self) -> Vec<Document> {
+        self.0.documents()
+    }
+
+    /// The routes of the documents, without the work of making them.
+    pub fn routes(&self) -> Vec<String> {
+        site::routes(self.manifest())
     }
 }

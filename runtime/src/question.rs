@@ -120,7 +120,9 @@ pub(crate) struct Asked {
 impl Asked {
     pub fn new(ask: Ask) -> Self {
         let form = match &ask.kind {
-            AskKind::Form { checked_schema, .. } => Some(Checker::new(checked_schema.clone())),
+            AskKind::Form { checked_schema, .. } => {
+                Some(Checker::new(checked_schema.clone().into()))
+            }
             _ => None,
         };
         Self { ask, form }

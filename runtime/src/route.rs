@@ -1,11 +1,11 @@
 //! The one path that every call takes: scopes, admission, arguments, handler, record.
 
-use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Instant};
+use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{FutureExt, TryFutureExt};
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 use toolcast_manifest::{Handler, Operation, RuntimeCode, Search, Sentence, Tool};
 
 use crate::{
@@ -94,7 +94,7 @@ impl Route {
         arguments: Value,
         source: Source,
     ) -> Result<Output> {
-        self.guarded(operation, call, async {
+        let work = pin!(async {
             let arguments = self.arguments.accept(arguments, source)?;
             if let (Some(sentence), true) = (&self.confirm, self.is_enabled()) {
                 question::confirm(call, sentence.fill(&arguments))?;
@@ -114,8 +114,8 @@ impl Route {
                         .0)
                 }
             }
-        })
-        .await
+        });
+        self.guarded(operation, call, work).await
     }
 
     /// The tool and the arguments that a call of one of search mode's calling tools stands for.
@@ -168,16 +168,16 @@ impl Route {
         &self,
         operation: &Operation,
         call: &Call,
-        work: impl Future<Output = Result<Output>>,
+        work: impl Future<Output = Result<Output>> + Unpin,
     ) -> Result<Output> {
         let mut recorder = Recorder::start(call, operation);
+        let deadline = recorder.started + operation.timeout.into();
         let outcome = {
-            let work = pin!(work);
             let admitted = AssertUnwindSafe(async {
                 recorder.admit(operation)?;
                 work.await
             });
-            match timeout(operation.timeout.into(), admitted.catch_unwind()).await {
+            match timeout_at(deadline, admitted.catch_unwind()).await {
                 Ok(Ok(Ok(output))) => Ok(output),
                 Ok(Ok(Err(error))) => Err(match &call.server.0.settings.gate {
                     Some(gate) => gate.explain(error, self.repeats_safely),
@@ -247,7 +247,8 @@ fn not_enabled(operation: &Operation) -> Error {
 
 /// Records a call exactly once. One that is dropped before it ends was cancelled.
 struct Recorder<'a> {
-    gate: Option<(&'a dyn Gate, Instant)>,
+    gate: Option<&'a dyn Gate>,
+    started: Instant,
     call: &'a Call,
     name: &'a str,
     was_admitted: bool,
@@ -255,13 +256,13 @@ struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     fn start(call: &'a Call, operation: &'a Operation) -> Self {
-        let gate = call.server.0.settings.gate.as_deref().map(|gate| (gate, Instant::now()));
-        Self { gate, call, name: &operation.name, was_admitted: false }
+        let gate = call.server.0.settings.gate.as_deref();
+        Self { gate, started: Instant::now(), call, name: &operation.name, was_admitted: false }
     }
 
     fn admit(&mut self, operation: &Operation) -> Result<()> {
         check_standing(operation, &self.call.caller)?;
-        self.gate.map_or(Ok(()), |(gate, started)| gate.admit(self.call, operation, started))?;
+        self.gate.map_or(Ok(()), |gate| gate.admit(self.call, operation, self.started.into()))?;
         self.was_admitted = true;
         Ok(())
     }
@@ -271,12 +272,12 @@ impl<'a> Recorder<'a> {
     }
 
     fn record(&mut self, outcome: &str) {
-        if let Some((gate, started)) = self.gate.take() {
+        if let Some(gate) = self.gate.take() {
             gate.record(&Record {
                 call: self.call,
                 name: self.name,
                 outcome,
-                latency: started.elapsed(),
+                latency: self.started.elapsed(),
                 was_admitted: self.was_admitted,
             });
         }

@@ -35,7 +35,7 @@ pub fn read(cx: &Context, owner: &Owner, tools: &[Tool]) -> Option<Jobs> {
     let [get, cancel, update] =
         ["get", "cancel", "update"].map(|role| job_tool(cx, owner, tools, &keys, role));
     let get = get?;
-    let job = get.operation.output_schema.as_ref();
+    let job = get.operation.output_schema.as_deref();
     let path = |key: &str| {
         keys.located(key).inspect(|path| _ = member(cx, job, path)).map(|path| path.value)
     };

@@ -70,7 +70,18 @@ struct Context<'a> {
     inherited_bytes: Cell<usize>,
 }
 
-pub fn lower(root: &Node, files: Read, diagnostics: &Diagnostics) -> Option<Model> {
+/// Whether the model needs its Rust.
+pub enum Purpose {
+    Build,
+    Serve,
+}
+
+pub fn lower(
+    root: &Node,
+    files: Read,
+    purpose: Purpose,
+    diagnostics: &Diagnostics,
+) -> Option<Model> {
     if root.as_map().is_none() {
         let (span, message) = match root.kind {
             Kind::Null => (None, "the catalog is empty"),
@@ -130,7 +141,10 @@ pub fn lower(root: &Node, files: Read, diagnostics: &Diagnostics) -> Option<Mode
         search::add(&context, span, &mut manifest);
     }
     let codes: Vec<_> = keys.entries("errors").iter().map(|entry| &entry.key).collect();
-    let rust = rust::plan(&interfaces, &context.types, &codes, &manifest, diagnostics);
+    let rust = match purpose {
+        Purpose::Build => rust::plan(&interfaces, &context.types, &codes, &manifest, diagnostics),
+        Purpose::Serve => rust::Crate::default(),
+    };
     let site =
         keys.get("site").map(|node| site::read(read, node, files, &manifest)).unwrap_or_default();
     Some(Model { manifest, rust, site, url: server.url })

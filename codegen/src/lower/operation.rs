@@ -46,9 +46,9 @@ pub fn read(cx: &Context, owner: &Owner, key: &Located<String>, keys: &Keys) -> 
             .or_else(|| owner.scopes.clone())
             .unwrap_or_else(|| unscoped(cx, &owner.product.name, keys)),
         people_only: keys.flag("people_only"),
-        checked_schema: (checked_schema != input_schema).then_some(checked_schema),
-        output_schema: output.as_ref().map(|ty| schema_of(cx, ty, View::Output)),
-        input_schema,
+        checked_schema: (checked_schema != input_schema).then(|| checked_schema.into()),
+        output_schema: output.as_ref().map(|ty| schema_of(cx, ty, View::Output).into()),
+        input_schema: input_schema.into(),
         handler: Handler::Typed(ident::member(
             keys.text("rust_name").as_ref().unwrap_or(&key.value),
         )),

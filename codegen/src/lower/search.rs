@@ -86,7 +86,7 @@ fn tool(role: Search, description: String, input_schema: Value) -> Tool {
             description,
             scopes: Vec::new(),
             people_only: false,
-            input_schema,
+            input_schema: input_schema.into(),
             checked_schema: None,
             output_schema: None,
             handler: Handler::Search(role),

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::{
     places::{Key, MAX_NODES, Place, Places},

@@ -4,7 +4,7 @@ mod sharing;
 
 use std::{cell::Cell, collections::BTreeSet};
 
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{ValidationError, Validator};
 use serde_json::{Map, Value, json};
 use toolcast_manifest::{
     Duration,
@@ -64,10 +64,7 @@ pub fn of(ty: &Type, view: View, named: &NamedTypes, total: &Cell<usize>) -> Res
 
 /// Compiles a schema as the runtime will, so that what fails there fails here.
 pub fn validator(schema: &Value) -> Result<Validator, ValidationError<'static>> {
-    jsonschema::options()
-        .should_validate_formats(true)
-        .with_pattern_options(PatternOptions::regex())
-        .build(schema)
+    toolcast_schema::compile(jsonschema::options(), schema)
 }
 
 struct Writer<'t> {

@@ -158,7 +158,7 @@ impl<'m> Operation<'m> {
             scopes: &operation.scopes,
             people_only: operation.people_only,
             input_schema: &operation.input_schema,
-            output_schema: operation.output_schema.as_ref(),
+            output_schema: operation.output_schema.as_deref(),
         }
     }
 }

@@ -157,7 +157,7 @@ type FirstResults<'m> = HashMap<&'m Value, &'m str>;
 impl<'m> Tool<'m> {
     fn of(tool: &'m manifest::Tool, results: &mut FirstResults<'m>) -> Self {
         let operation = &tool.operation;
-        let schema = operation.output_schema.as_ref();
+        let schema = operation.output_schema.as_deref();
         let first = schema.map(|schema| *results.entry(schema).or_insert(&operation.name));
         let result_as = first.filter(|first| *first != operation.name);
         Self {
@@ -190,7 +190,7 @@ struct Resource<'m> {
 
 impl<'m> Resource<'m> {
     fn of(resource: &'m manifest::Resource) -> Self {
-        let schema = resource.operation.output_schema.as_ref();
+        let schema = resource.operation.output_schema.as_deref();
         Self {
             operation: Operation::of(&resource.operation),
             uri: &resource.uri,

@@ -3,8 +3,8 @@
 
 use std::{borrow::Cow, collections::HashMap, rc::Rc};
 
+use granit_parser::{Event, Parser, ScalarStyle, ScanError};
 use serde_json::Value;
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError};
 
 use super::scalar;
 use crate::diagnostic::Span;

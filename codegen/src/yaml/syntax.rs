@@ -1,6 +1,6 @@
 //! The parser's errors, in words for someone who is writing a catalog.
 
-use serde_saphyr::granit_parser::{ErrorKind, ScanError};
+use granit_parser::{ErrorKind, ScanError};
 
 use super::raw::{Fault, MAX_NESTING, MAX_TEXT, MAX_VALUES};
 use crate::diagnostic::{Diagnostic, Span};

@@ -107,7 +107,7 @@ fn an_output_is_open_and_has_no_bounds() {
     let names = json!({ "type": "array", "items": { "type": "string" } });
     let expected =
         json!({ "type": "object", "properties": { "names": names }, "required": ["names"] });
-    assert_eq!(tool.output_schema, Some(expected));
+    assert_eq!(tool.output_schema, Some(expected.into()));
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn a_group_is_described_and_leaves_the_root_flat() {
         "properties": { "a": { "type": "boolean" }, "b": { "type": "boolean" } },
         "additionalProperties": false,
     });
-    assert_eq!(tool.input_schema, expected);
+    assert_eq!(*tool.input_schema, expected);
     assert_eq!(
         tool.checked_schema.unwrap()["x-toolcast-rules"],
         json!([{ "exactly_one": ["a", "b"] }])
@@ -186,7 +186,7 @@ fn a_raw_schema_is_published_as_written() {
     });
     let tool = tool("", &format!("input: {{ schema: {schema} }}, output: {{ schema: {schema} }}"));
     assert_eq!(tool.input_schema.to_string(), schema.to_string());
-    assert_eq!((tool.checked_schema, tool.output_schema), (None, Some(schema)));
+    assert_eq!((tool.checked_schema, tool.output_schema), (None, Some(schema.into())));
 }
 
 #[test]

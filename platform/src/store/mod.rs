@@ -137,6 +137,7 @@ impl Store {
         let url = url.map_or_else(|| Folder::at(&options.data_dir)?.sqlite_url(), Ok)?;
         let pool = AnyPoolOptions::new()
             .acquire_timeout(CONNECT_TIMEOUT)
+            .test_before_acquire(!is_sqlite)
             .max_lifetime((!is_sqlite).then_some(CONNECTION_LIFE))
             .connect(&url)
             .await

@@ -1,5 +1,7 @@
 //! Tools, resources and prompts: three faces of one operation.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -21,11 +23,11 @@ pub struct Operation {
     /// Whether it is hidden from, and refused to, a client that acts for itself.
     pub people_only: bool,
     /// The published JSON Schema of its arguments.
-    pub input_schema: Value,
+    pub input_schema: Arc<Value>,
     /// The stricter schema that is enforced, if it differs. See [`keyword`](crate::keyword).
-    pub checked_schema: Option<Value>,
+    pub checked_schema: Option<Arc<Value>>,
     /// The JSON Schema of a successful result.
-    pub output_schema: Option<Value>,
+    pub output_schema: Option<Arc<Value>>,
     /// What answers it.
     pub handler: Handler,
     /// How long it may run.

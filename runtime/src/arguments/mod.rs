@@ -4,9 +4,9 @@ mod explain;
 mod normalise;
 mod rules;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use jsonschema::{PatternOptions, Validator};
+use jsonschema::Validator;
 use serde_json::Value;
 use toolcast_manifest::keyword;
 
@@ -25,12 +25,12 @@ pub enum Source {
 
 /// Enforces one schema. It is compiled on first use, so a large catalog starts at once.
 pub struct Checker {
-    schema: Value,
+    schema: Arc<Value>,
     compiled: OnceLock<Result<(normalise::Shapes, Validator), String>>,
 }
 
 impl Checker {
-    pub fn new(schema: Value) -> Self {
+    pub fn new(schema: Arc<Value>) -> Self {
         Self { schema, compiled: OnceLock::new() }
     }
 
@@ -56,11 +56,9 @@ impl Checker {
 
     fn compiled(&self) -> Result<&(normalise::Shapes, Validator)> {
         let compiled = self.compiled.get_or_init(|| {
-            let options = jsonschema::options()
-                .should_validate_formats(true)
-                .with_pattern_options(PatternOptions::regex())
-                .with_keyword(keyword::RULES, rules::compile);
-            let validator = options.build(&self.schema).map_err(|error| error.to_string())?;
+            let options = jsonschema::options().with_keyword(keyword::RULES, rules::compile);
+            let validator = toolcast_schema::compile(options, &self.schema);
+            let validator = validator.map_err(|error| error.to_string())?;
             Ok((normalise::Shapes::of(&self.schema), validator))
         });
         compiled.as_ref().map_err(|error| Error::internal(error.clone()))

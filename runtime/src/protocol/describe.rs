@@ -31,7 +31,7 @@ pub fn tool(manifest: &Manifest, tool: &Tool, revision: Revision) -> Value {
         .then(|| ("usage", json!({ "meters": tool.meters, "cost": tool.cost })));
     let facts = usage.into_iter().chain([("risk", json!(tool.risk()))]);
     let mut item = item(manifest, &tool.operation, facts.collect());
-    item["inputSchema"] = tool.operation.input_schema.clone();
+    item["inputSchema"] = Value::clone(&tool.operation.input_schema);
     let jobs = manifest.product(&tool.operation.product).and_then(|product| product.jobs.as_ref());
     let has_two_results =
         tool.task != TaskSupport::Forbidden && jobs.is_some_and(|jobs| jobs.result.is_some());

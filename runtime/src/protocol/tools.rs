@@ -49,15 +49,15 @@ pub async fn call(mut request: Request<'_>) -> Result<Reply, RpcError> {
     // accounted for: its retry must find a result, and its usage must be counted.
     let outlives_client = request.exchange.headers.is_some()
         && (!request.revision.is_modern() || route.is_accounted(&call));
-    let work = run(request.id.to_owned(), call, authorised, index, arguments, as_task);
+    let work = Box::pin(run(request.id.to_owned(), call, authorised, index, arguments, as_task));
 
     let server = request.exchange.server;
     Ok(match (stream, outlives_client) {
         (None, false) => work.await,
-        (None, true) => Detachable(Some(Box::pin(work)), Cow::Borrowed(server)).await,
-        (Some(stream), false) => stream.until(Box::pin(work)).await,
+        (None, true) => Detachable(Some(work), Cow::Borrowed(server)).await,
+        (Some(stream), false) => stream.until(work).await,
         (Some(stream), true) => {
-            stream.until(Detachable(Some(Box::pin(work)), Cow::Owned(server.clone()))).await
+            stream.until(Detachable(Some(work), Cow::Owned(server.clone()))).await
         }
     })
 }

@@ -72,7 +72,7 @@ fn describe(tool: &Tool) -> Value {
         "inputSchema": operation.input_schema,
     });
     if let Some(schema) = &operation.output_schema {
-        described["outputSchema"] = schema.clone();
+        described["outputSchema"] = Value::clone(schema);
     }
     described
 }

@@ -13,6 +13,8 @@ use tokio::{
 };
 
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Up to this size, copying two parts together costs less than the kernel takes to gather them.
+const JOINED_BYTES: usize = 4 << 10;
 
 /// A stream whose writes fail once they have made no progress for 30 seconds.
 pub struct Impatient<S> {
@@ -66,6 +68,11 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
         context: &mut Context<'_>,
         parts: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
+        if let [head, body] = parts
+            && head.len() + body.len() <= JOINED_BYTES
+        {
+            return self.poll_write(context, &[&**head, &**body].concat());
+        }
         let written = Pin::new(&mut self.stream).poll_write_vectored(context, parts);
         self.timed(context, written)
     }

@@ -46,5 +46,5 @@ fn tool_names(catalog: &str) -> Vec<String> {
 
 /// The published input schema of the first tool.
 fn input(catalog: &str) -> Value {
-    crate::compiled(catalog).manifest().tools[0].operation.input_schema.clone()
+    Value::clone(&crate::compiled(catalog).manifest().tools[0].operation.input_schema)
 }
