@@ -11,6 +11,7 @@ use crate::{
     loaded::Loaded,
     protocol::{Capabilities, Progress, Revision},
     question::Round,
+    transport::Share,
 };
 
 /// One call of a tool, resource or prompt.
@@ -29,6 +30,7 @@ pub struct Call {
     pub(crate) progress: Option<Progress>,
     /// Present on a write that the client may send again.
     pub(crate) idempotency_key: Option<String>,
+    pub(crate) _share: Option<Share>,
     pub(crate) trace: Option<Box<Trace>>,
 }
 

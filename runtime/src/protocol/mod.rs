@@ -34,7 +34,7 @@ pub use reply::{Body, Reply};
 pub use revision::Revision;
 pub use rpc_error::RpcError;
 
-use crate::{Call, Caller, Server, loaded::Loaded};
+use crate::{Call, Caller, Server, loaded::Loaded, transport::Share};
 use envelope::{Envelope, Params};
 use listings::List;
 use tool_result::ToolResult;
@@ -54,6 +54,7 @@ pub struct Exchange<'a> {
     pub request_id: Uuid,
     /// Absent on stdio.
     pub headers: Option<&'a HeaderMap>,
+    pub share: Option<&'a Share>,
     /// The revision of a message that names none.
     pub assumed: Revision,
     pub can_stream: bool,
@@ -171,6 +172,7 @@ impl Request<'_> {
             round: None,
             progress: None,
             idempotency_key: None,
+            _share: self.exchange.share.cloned(),
             trace: self.trace(method),
         }
     }

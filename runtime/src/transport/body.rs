@@ -1,13 +1,13 @@
 //! Reading a request's body, within the limits on size, time and memory.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bytes::{Bytes, BytesMut};
 use futures_util::FutureExt;
 use http_body_util::{BodyExt, Limited};
 use hyper::body::{Body as _, Incoming};
 use tokio::{
-    sync::{Semaphore, SemaphorePermit},
+    sync::{OwnedSemaphorePermit, Semaphore},
     time::{Instant, timeout, timeout_at},
 };
 
@@ -19,14 +19,18 @@ const MAX_DISCARDED_BYTES: usize = 64 << 20;
 /// The limit on connections bounds bodies up to this size. Larger ones share [`ROOM_BYTES`].
 const UNCOUNTED_BYTES: usize = 64 << 10;
 const ROOM_BYTES: usize = 256 << 20;
+/// The most that is set aside for bytes that are only promised.
+const RESERVED_BYTES: usize = 512 << 10;
 
-/// The memory that large bodies may take, from their first byte to the end of their calls.
-pub struct Room(Semaphore);
+/// The memory that large bodies may take, from when they arrive to the end of their calls.
+pub struct Room(Arc<Semaphore>);
 
-/// A whole body, and its share of the [`Room`].
-pub struct Received<'r> {
+/// A part of the [`Room`]. A call holds a clone, since it may outlive its request.
+pub type Share = Arc<OwnedSemaphorePermit>;
+
+pub struct Received {
     pub bytes: Bytes,
-    _share: Option<SemaphorePermit<'r>>,
+    pub share: Option<Share>,
 }
 
 pub enum Unread {
@@ -38,13 +42,15 @@ pub enum Unread {
 
 impl Room {
     pub fn new() -> Self {
-        Self(Semaphore::new(ROOM_BYTES))
+        Self(Arc::new(Semaphore::new(ROOM_BYTES)))
     }
 
-    pub async fn read(&self, body: &mut Incoming) -> Result<Received<'_>, Unread> {
+    pub async fn read(&self, body: &mut Incoming) -> Result<Received, Unread> {
         let (mut whole, mut share, mut deadline) = (BytesMut::new(), None, None);
         let declared = body.size_hint().exact().map(|size| size.try_into().unwrap_or(usize::MAX));
-        self.admit(declared.unwrap_or(0), &mut share)?;
+        if declared.is_some_and(|size| size > MAX_MESSAGE_BYTES) {
+            return Err(Unread::TooLarge);
+        }
         while !body.is_end_stream() {
             // Most bodies come with their headers, and need no timer.
             let frame = match body.frame().now_or_never() {
@@ -58,26 +64,28 @@ impl Room {
             let Ok(bytes) = frame.map_err(|_| Unread::EndedEarly)?.into_data() else { continue };
             self.admit(whole.len() + bytes.len(), &mut share)?;
             if declared == Some(bytes.len()) {
-                return Ok(Received { bytes, _share: share });
+                return Ok(Received { bytes, share: share.map(Arc::new) });
             }
-            whole.reserve(declared.map_or(0, |size| size - whole.len()));
+            whole.reserve(
+                declared.map_or(0, |size| size.min(RESERVED_BYTES).saturating_sub(whole.len())),
+            );
             whole.extend_from_slice(&bytes);
         }
-        Ok(Received { bytes: whole.freeze(), _share: share })
+        Ok(Received { bytes: whole.freeze(), share: share.map(Arc::new) })
     }
 
     /// Checks a body that has grown to `size`, and grows its `share` with it.
-    fn admit<'r>(
-        &'r self,
-        size: usize,
-        share: &mut Option<SemaphorePermit<'r>>,
-    ) -> Result<(), Unread> {
+    fn admit(&self, size: usize, share: &mut Option<OwnedSemaphorePermit>) -> Result<(), Unread> {
         if size > MAX_MESSAGE_BYTES {
             return Err(Unread::TooLarge);
         }
-        let held = share.as_ref().map_or(0, SemaphorePermit::num_permits);
+        let held = share.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
         if size > UNCOUNTED_BYTES.max(held) {
-            let more = self.0.try_acquire_many((size - held) as u32).map_err(|_| Unread::NoRoom)?;
+            let more = self
+                .0
+                .clone()
+                .try_acquire_many_owned((size - held) as u32)
+                .map_err(|_| Unread::NoRoom)?;
             match share {
                 Some(share) => share.merge(more),
                 None => *share = Some(more),

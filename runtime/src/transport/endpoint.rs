@@ -84,6 +84,7 @@ async fn post(
         caller: &caller,
         request_id,
         headers: Some(headers),
+        share: body.share.as_ref(),
         assumed: Revision::UNSTATED,
         can_stream,
     };

@@ -8,6 +8,6 @@ mod listener;
 mod published;
 mod stdio;
 
-pub use body::Room;
+pub use body::{Room, Share};
 pub use impatient::Impatient;
 pub use published::Published;

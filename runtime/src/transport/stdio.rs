@@ -130,6 +130,7 @@ fn answer(
             caller: &loaded.local_caller,
             request_id: Uuid::now_v7(),
             headers: None,
+            share: None,
             assumed,
             can_stream: true,
         };

@@ -10,7 +10,11 @@ use std::{
 use axum::BoxError;
 use bytes::{Buf, Bytes, BytesMut};
 use futures_util::FutureExt;
-use hyper::{Request, StatusCode, header::CONTENT_LENGTH, http::response::Parts};
+use hyper::{
+    Request, StatusCode,
+    header::{CONTENT_LENGTH, TRANSFER_ENCODING},
+    http::response::Parts,
+};
 use hyper_rustls::MaybeHttpsStream;
 use hyper_util::rt::TokioIo;
 use tokio::{
@@ -75,7 +79,11 @@ impl Connection {
             Some(RecvResponseResult::Cleanup(call)) => Ok((Bytes::new(), call)),
             None => Err(Fault::Broken(OUT_OF_STEP.into())),
         };
-        self.is_kept = body.as_ref().is_ok_and(|(_, call)| !call.must_close_connection());
+        // Two ways to find the end may be an attempt to split the reply (RFC 9112, 6.3).
+        let has_two_ends =
+            [CONTENT_LENGTH, TRANSFER_ENCODING].iter().all(|it| head.headers.contains_key(it));
+        self.is_kept =
+            !has_two_ends && body.as_ref().is_ok_and(|(_, call)| !call.must_close_connection());
         Ok((head, body.map(|(body, _)| body)))
     }
 
@@ -163,7 +171,8 @@ impl Connection {
                 && let Poll::Ready(Ok(sent @ 1..)) =
                     Pin::new(&mut self.stream).poll_write(context, &self.unsent)
             {
-                self.unsent.advance(sent);
+                // Unlike `advance`, this frees the request once all of it has gone.
+                self.unsent = self.unsent.slice(sent..);
             }
             _ = Pin::new(&mut self.stream).poll_flush(context);
             pin!(self.stream.read_buf(&mut self.unread)).poll(context)

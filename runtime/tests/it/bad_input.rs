@@ -13,7 +13,7 @@ use crate::{
 };
 
 const LIMIT: usize = 4 << 20;
-const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+pub const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 
 fn echo_of(text: &str) -> String {
     let params = format!(r#"{{"name":"echo","arguments":{{"text":{text}}}}}"#);

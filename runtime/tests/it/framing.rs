@@ -106,6 +106,7 @@ async fn a_connection_that_could_mislead_the_next_call_is_not_used_again() {
         format!("{OK}connection: close\r\n{SIZED}"),
         format!("{}{SIZED}", OK.replace("1.1", "1.0")),
         format!("{OK}{SIZED}{stray}"),
+        format!("{OK}content-length: 3\r\n{CHUNKED}7\r\n{{\"a\":1}}\r\n0\r\n\r\n"),
     ] {
         let (output, socket) = upstream.answer(&[&first], false).await;
         assert_eq!(output, json!({ "a": 1 }), "{first}");

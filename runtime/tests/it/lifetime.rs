@@ -61,7 +61,7 @@ fn with_token(tool: &str) -> Value {
 }
 
 /// Goes away, and returns once the server has noticed.
-async fn leave(mut socket: TcpStream) {
+pub async fn leave(mut socket: TcpStream) {
     socket.shutdown().await.unwrap();
     socket.read_to_end(&mut Vec::new()).await.unwrap();
 }

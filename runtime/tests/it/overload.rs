@@ -9,20 +9,10 @@ use tokio::{
 use toolcast_runtime::Impatient;
 
 use crate::{
-    bad_input::status_line,
-    client::{Client, Response},
+    bad_input::{PING, status_line},
     harness::{ECHO, Running, catalog, echoes, skip_time},
+    lifetime::{SLOW, Slow, leave},
 };
-
-/// Calls until the server has noticed that room was freed.
-async fn once_served(client: &Client, text: &str) -> Response {
-    loop {
-        let response = client.call("echo", json!({ "text": text })).await;
-        if response.status != 503 {
-            return response;
-        }
-    }
-}
 
 #[tokio::test]
 async fn a_call_past_the_connection_limit_is_told_when_to_return() {
@@ -39,29 +29,38 @@ async fn a_call_past_the_connection_limit_is_told_when_to_return() {
     assert_eq!(second.fetch(Method::GET, "/llms.txt").await.status, 200);
 
     drop(first);
-    assert_eq!(once_served(&second, "a").await.output(), json!({ "text": "a" }));
+    while second.call("echo", json!({})).await.status == 503 {}
+    assert_eq!(second.call("echo", json!({ "text": "a" })).await.output()["text"], "a");
 }
 
 #[tokio::test]
-async fn large_bodies_share_a_fixed_room_and_small_ones_need_none() {
-    let running = Running::echo().await;
-    let (client, mut holders) = (running.client(), Vec::new());
+async fn large_bodies_share_a_fixed_room_from_their_arrival_to_the_end_of_their_calls() {
+    const LARGEST: usize = 4 << 20;
+    let (slow, handlers) = Slow::product();
+    let running = Running::typed(SLOW, handlers).await;
+    let (client, mut holders) = (running.client().speaking("2025-11-25"), Vec::new());
+    let padded = |message: &str, bytes: usize| " ".repeat(bytes - message.len()) + message;
+    let status = async |bytes| client.post(padded(PING, bytes)).await.status;
     for _ in 0..64 {
-        let waiting = client.header("expect", "100-continue");
-        let mut socket = waiting.begin_post(vec![("content-length", (4 << 20).to_string())]).await;
-        assert!(status_line(&mut socket).await.starts_with("HTTP/1.1 100"));
-        holders.push(socket);
+        holders.push(client.begin_post(vec![("content-length", LARGEST.to_string())]).await);
     }
-    let large = "a".repeat(70_000);
-    let shed = client.call("echo", json!({ "text": large })).await;
-    assert_eq!((shed.status, shed.header("retry-after")), (503, "5"));
-    let mut chunked = client.begin_post(vec![("transfer-encoding", "chunked".into())]).await;
-    chunked.write_all(format!("{:x}\r\n{large}\r\n", large.len()).as_bytes()).await.unwrap();
-    assert!(status_line(&mut chunked).await.starts_with("HTTP/1.1 503"));
-    assert_eq!(client.call("echo", json!({ "text": "a" })).await.output()["text"], "a");
+    assert_eq!(status(LARGEST).await, 200, "a promise of bytes takes no room");
 
-    holders.pop();
-    assert_eq!(once_served(&client, &large).await.status, 200);
+    let mut leaver = holders.pop().unwrap();
+    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write"}}"#;
+    leaver.write_all(padded(call, LARGEST).as_bytes()).await.unwrap();
+    slow.started.notified().await;
+    leave(leaver).await;
+    let nearly_all = vec![b' '; LARGEST - 1];
+    for holder in &mut holders {
+        holder.write_all(&nearly_all).await.unwrap();
+    }
+    while status(70_000).await == 200 {}
+    assert_eq!(client.post(padded(PING, 70_000)).await.header("retry-after"), "5");
+    assert_eq!(status(60_000).await, 200);
+
+    slow.finish.notify_one();
+    while status(70_000).await == 503 {}
 }
 
 #[tokio::test]
