@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 use toolcast_runtime::{Error, manifest::RuntimeCode};
 
 /// How long the record of finished work is offered to a database that is out, and how often.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(250);
+/// How long a finished call waits for its record before it answers.
+const ANSWER_WITHIN: Duration = Duration::from_secs(1);
 
 /// The connection broke between a commit and its answer.
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +61,11 @@ pub(crate) fn is_disconnection(error: &sqlx::Error) -> bool {
 
 fn code(error: &sqlx::Error) -> Option<std::borrow::Cow<'_, str>> {
     error.as_database_error()?.code()
+}
+
+/// Stores the record of finished work in a task of its own, which a call's timeout cannot cut short.
+pub(crate) async fn record(storing: impl Future<Output = ()> + Send + 'static) {
+    _ = timeout(ANSWER_WITHIN, tokio::spawn(storing)).await;
 }
 
 /// Paces the tries at storing something that must not be lost.

@@ -58,9 +58,7 @@ pub async fn once(
     }
     let outcome = work.await.map_err(|error| outage::explain(error, false));
     let ending = Ending::of(store, outcome.as_ref());
-    if ending.store(store, &hash).await.is_err_and(|error| !error.is::<CommitUnknown>()) {
-        tokio::spawn(ending.store_later(store.clone(), hash, entry.call.request_id()));
-    }
+    outage::record(ending.store_patiently(store.clone(), hash, entry.call.request_id())).await;
     outcome
 }
 
@@ -124,11 +122,12 @@ impl Ending {
         transaction.commit().await
     }
 
-    /// Never after an unanswered commit: the key may have been freed, and claimed by another call.
-    async fn store_later(self, store: Store, hash: String, request_id: Uuid) {
+    async fn store_patiently(self, store: Store, hash: String, request_id: Uuid) {
         let (patience, _shutdown) = (Patience::new(), store.shutdown());
         while let Err(error) = self.store(&store, &hash).await {
-            if error.is::<CommitUnknown>() || !patience.outlasts(&error).await {
+            // The key may have been freed, and claimed by another call.
+            let may_be_free = matches!(self, Self::Free) && error.is::<CommitUnknown>();
+            if may_be_free || !patience.outlasts(&error).await {
                 let cause = format!("{error:#}");
                 return tracing::error!(%request_id, cause, "cannot keep a result for its idempotency key");
             }

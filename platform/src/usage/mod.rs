@@ -150,7 +150,8 @@ impl Ledger {
 
     /// Runs `work` under a reservation, and counts `wanted` only if it succeeds.
     ///
-    /// If the process dies or the future is dropped, the units are released after `limit`.
+    /// If the process dies or the future is dropped, the units are released a minute after `limit`:
+    /// until then, a count that an outage holds up can still arrive.
     pub async fn metered<T>(
         &self,
         owner: &Owner,
@@ -159,16 +160,15 @@ impl Ledger {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let mut transaction = self.begin(owner).await?;
-        let expires_at = self.0.now().saturating_add_unsigned(limit.as_secs() + 1);
+        let expires_at =
+            self.0.now().saturating_add_unsigned((limit + outage::PATIENCE).as_secs() + 1);
         let reservations =
             self.reserve_until(&mut transaction, owner, wanted, Some(expires_at)).await?;
         transaction.commit().await.map_err(unavailable)?;
         let outcome = work.await;
         let is_counted = outcome.is_ok();
         // The work is done, so its caller gets the result even if the count has to wait.
-        if self.settle_all(&reservations, is_counted).await.is_err() {
-            tokio::spawn(self.clone().settle_later(reservations, is_counted));
-        }
+        outage::record(self.clone().settle_patiently(reservations, is_counted)).await;
         outcome
     }
 
@@ -182,7 +182,7 @@ impl Ledger {
         transaction.commit().await
     }
 
-    async fn settle_later(self, all: Vec<Reservation>, is_counted: bool) {
+    async fn settle_patiently(self, all: Vec<Reservation>, is_counted: bool) {
         let (patience, _shutdown) = (Patience::new(), self.0.shutdown());
         while let Err(error) = self.settle_all(&all, is_counted).await {
             if !patience.outlasts(&error).await {

@@ -131,3 +131,25 @@ async fn changes_of_access_are_security_events(store: Store) {
     });
     assert!(events.contains(&consent.to_string()), "{events}");
 }
+
+#[tokio::test]
+async fn a_finished_write_keeps_its_result_through_a_stall_of_the_store() {
+    use sqlx::Connection;
+
+    let store = Store::sqlite();
+    let running = Running::start(&store, "").await;
+    let token = store.run("token").await;
+    let params = json!({ "name": "keep", "_meta": { "Idempotency-Key": "k" } });
+    let keep = async || running.rpc(&token, "tools/call", params.clone()).await;
+    let stall = async {
+        running.holds.entered.acquire().await.unwrap().forget();
+        let mut writer = store.connect().await;
+        sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut writer).await.unwrap();
+        running.holds.released.add_permits(1);
+        writer
+    };
+    let (_, writer) = tokio::join!(keep(), stall);
+    writer.close().await.unwrap();
+    keep().await.expect("200 ok");
+    assert_eq!(running.holds.entered.available_permits(), 0);
+}

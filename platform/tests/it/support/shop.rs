@@ -26,6 +26,7 @@ products:
       save: { description: Save., effect: write, scope: write, output: Who }
       sign: { description: Sign., effect: write, people_only: true, output: Who }
       hold: { description: Wait., effect: read, output: Who }
+      keep: { description: Wait and save., effect: write, timeout: 4s, output: Who }
   job:
     scope: read
     upstream: { url: 'UPSTREAM', auth: token-exchange }
@@ -35,7 +36,7 @@ products:
       get: { description: Get., http: 'GET /jobs/{id}', input: { id: string } }
 ";
 
-/// A call of `hold` adds a permit to `entered`, then waits for one of `released`.
+/// A call of `hold` or `keep` adds a permit to `entered`, then waits for one of `released`.
 pub struct Holds {
     pub entered: Semaphore,
     pub released: Semaphore,
@@ -47,16 +48,18 @@ pub fn builder(upstream: &str) -> (Builder, Arc<Holds>) {
     let compiled = compiled.unwrap_or_else(|report| panic!("{report}"));
     let catalog = Catalog::new(compiled.manifest().clone(), compiled.documents());
     let holds = Arc::new(Holds { entered: Semaphore::new(0), released: Semaphore::new(0) });
-    let routes = Product::of("shop", holds.clone()).route("hold", |holds, call, input| {
-        Box::pin(async move {
-            holds.entered.add_permits(1);
-            holds.released.acquire().await.unwrap().forget();
-            describe_caller(holds, call, input).await
-        })
-    });
+    let routes = Product::of("shop", holds.clone()).route("hold", hold).route("keep", hold);
     let names = ["me", "look", "save", "sign"].into_iter();
     let routes = names.fold(routes, |routes, name| routes.route(name, describe_caller));
     (Server::builder(catalog).product(routes.finish()), holds)
+}
+
+fn hold<'a>(holds: &'a Arc<Holds>, call: &'a Call, input: Value) -> BoxFuture<'a, Result<Value>> {
+    Box::pin(async move {
+        holds.entered.add_permits(1);
+        holds.released.acquire().await.unwrap().forget();
+        describe_caller(holds, call, input).await
+    })
 }
 
 fn describe_caller<'a>(

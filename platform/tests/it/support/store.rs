@@ -94,9 +94,16 @@ impl Store {
     }
 
     pub async fn sql(&self, statement: &str) -> Vec<AnyRow> {
+        query(&self.url(), statement).await
+    }
+
+    pub async fn connect(&self) -> AnyConnection {
+        AnyConnection::connect(&self.url()).await.unwrap()
+    }
+
+    fn url(&self) -> String {
         let path = url::Url::from_file_path(self.data_dir.join("store.sqlite")).unwrap();
-        let url = self.database_url.clone().unwrap_or_else(|| format!("sqlite:{}", path.path()));
-        query(&url, statement).await
+        self.database_url.clone().unwrap_or_else(|| format!("sqlite:{}", path.path()))
     }
 
     /// The names of the tables, but for the record of migrations.
