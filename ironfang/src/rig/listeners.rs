@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use tokio::{
+    io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
     task::JoinSet,
 };
@@ -17,6 +18,7 @@ use url::Url;
 use super::{Rig, sql::sql};
 
 const MAX_CONNECTIONS: usize = 256;
+const MAX_REFUSED: usize = 32;
 /// How long open connections have once the server is stopping. An idle one takes all of it.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -130,17 +132,26 @@ fn reachable(listener: &TcpListener) -> Result<SocketAddr> {
     Ok(address)
 }
 
-/// Gives each connection to `converse`. They all end soon after the server is told to stop.
-pub(super) async fn serve<F>(listener: TcpListener, rig: Rig, converse: fn(Rig, TcpStream) -> F)
-where
+/// Gives each connection to `converse`, or `busy` to one past the limit. They all end soon after the server is told to stop.
+pub(super) async fn serve<F>(
+    listener: TcpListener,
+    rig: Rig,
+    converse: fn(Rig, TcpStream) -> F,
+    busy: &'static str,
+) where
     F: Future<Output = std::io::Result<()>> + Send + 'static,
 {
     let (mut connections, mut shutdown) = (JoinSet::new(), rig.platform.store.shutdown());
+    let mut refused = JoinSet::new();
     loop {
         tokio::select! {
             () = shutdown.begun() => break,
             Some(_) = connections.join_next() => {}
-            accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
+            Some(_) = refused.join_next() => {}
+            accepted = listener.accept(), if refused.len() < MAX_REFUSED => match accepted {
+                Ok((stream, _)) if connections.len() >= MAX_CONNECTIONS => {
+                    refused.spawn(tokio::time::timeout(GRACE, refuse(stream, busy)));
+                }
                 Ok((stream, _)) => {
                     _ = stream.set_nodelay(true);
                     connections.spawn(converse(rig.clone(), stream));
@@ -153,4 +164,11 @@ where
     drop(listener);
     let ended = async { while connections.join_next().await.is_some() {} };
     _ = tokio::time::timeout(GRACE, ended).await;
+}
+
+/// Reads on afterwards, since closing with bytes unread could reset the connection before `busy` is read.
+async fn refuse(mut stream: TcpStream, busy: &str) -> std::io::Result<u64> {
+    stream.write_all(busy.as_bytes()).await?;
+    stream.shutdown().await?;
+    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
 }

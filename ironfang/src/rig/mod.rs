@@ -61,8 +61,18 @@ pub async fn install(setup: &mut Setup, signer: Signer, settings: &Settings) -> 
         addresses: Arc::new(addresses),
         lines: Arc::default(),
     };
-    setup.background(listeners::serve(http, rig.clone(), ingress::http::converse));
-    setup.background(listeners::serve(smtp, rig.clone(), ingress::smtp::converse));
+    setup.background(listeners::serve(
+        http,
+        rig.clone(),
+        ingress::http::converse,
+        ingress::http::BUSY,
+    ));
+    setup.background(listeners::serve(
+        smtp,
+        rig.clone(),
+        ingress::smtp::converse,
+        ingress::smtp::BUSY,
+    ));
     setup.background(sweep::run(rig.clone()));
     setup.routes(evidence::router(rig.clone()));
     setup.product(ironfang_generated::rig::product(rig));

@@ -44,4 +44,10 @@ fn files_move_to_another_folder_only_if_they_are_copied() {
     let mut command = ironfang();
     command.args(["serve", "--stdio", "--blob-url", &url, "--data-dir"]).arg(server.path(""));
     crate::harness::stdout(&mut command);
+
+    // The old files are still in the data folder, and a backup must not pass them off as the store.
+    let mut backup = ironfang();
+    backup.args(["admin", "backup"]).arg(elsewhere.path().join("backup"));
+    let said = crate::harness::stdout(backup.arg("--data-dir").arg(server.path("")));
+    assert!(said.contains("--blob-url"), "{said}");
 }

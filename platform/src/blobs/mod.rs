@@ -42,7 +42,8 @@ impl Blobs {
     /// Call it as the server starts. Without it, the first use chooses the data folder.
     pub async fn keep_at(&self, options: &BlobOptions) -> Result<()> {
         let chosen = self.files.set(self.connect(options).await?);
-        chosen.map_err(|_| anyhow::anyhow!("the place for files has already been chosen"))
+        chosen.map_err(|_| anyhow::anyhow!("the place for files has already been chosen"))?;
+        self.store.note_files_elsewhere(options.blob_url.is_some()).await
     }
 
     async fn files(&self) -> Result<&dyn ObjectStore> {

@@ -11,13 +11,18 @@ use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     routing::get,
 };
+use hyper::server::conn::http1;
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use prometheus::{
     HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry, TextEncoder,
     core::Collector, histogram_opts, opts,
 };
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, task::JoinSet};
 use toolcast_runtime::Record;
 
+/// Each has this long for its one request. Any more are closed at once.
+const MAX_CONNECTIONS: usize = 64;
+const CONNECTION_LIFE: std::time::Duration = std::time::Duration::from_secs(10);
 use super::{Health, log, process, recent::Recent};
 use crate::{Store, cli::PROGRAM, platform::Opener};
 
@@ -62,13 +67,23 @@ impl Listener {
     }
 
     pub async fn serve(self) {
-        let Self { metrics, socket, health, .. } = self;
+        let Self { metrics, mut socket, health, .. } = self;
         let page = async move || match metrics.page().await {
             Ok(page) => Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], page)),
             Err(error) => Err((StatusCode::INTERNAL_SERVER_ERROR, error.to_string())),
         };
-        // It retries a failed accept, so it never ends.
-        _ = axum::serve(socket, health.probes().route("/metrics", get(page))).await;
+        let routes = TowerToHyperService::new(health.probes().route("/metrics", get(page)));
+        let mut connections = JoinSet::new();
+        loop {
+            let (stream, _) = axum::serve::Listener::accept(&mut socket).await;
+            while connections.try_join_next().is_some() {}
+            if connections.len() < MAX_CONNECTIONS {
+                let mut http = http1::Builder::new();
+                let serving =
+                    http.keep_alive(false).serve_connection(TokioIo::new(stream), routes.clone());
+                connections.spawn(tokio::time::timeout(CONNECTION_LIFE, serving));
+            }
+        }
     }
 }
 

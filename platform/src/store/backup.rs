@@ -7,6 +7,9 @@ use anyhow::{Context, Result, bail};
 use super::{Store, create_private_folder, folder::Folder};
 use crate::cli::Usage;
 
+/// Whether the server last kept its files at a `--blob-url`. Old ones may remain in its folder.
+const FILES_ELSEWHERE: &str = "files_elsewhere";
+
 /// What a backup holds.
 pub struct Backup {
     pub has_master_key: bool,
@@ -15,6 +18,10 @@ pub struct Backup {
 }
 
 impl Store {
+    pub(crate) async fn note_files_elsewhere(&self, are_elsewhere: bool) -> Result<()> {
+        self.put_setting(FILES_ELSEWHERE, &are_elsewhere.to_string()).await
+    }
+
     /// Makes `target` a data folder like this one. It appears whole or not at all.
     pub(crate) async fn back_up(&self, target: &Path) -> Result<Backup> {
         let (source, target) = (Folder::at(&self.options.data_dir)?, std::path::absolute(target)?);
@@ -42,7 +49,8 @@ impl Store {
         }
         let files = source.copy_files(&copy)?;
         // Wherever files are kept, their marker is one of them.
-        let are_elsewhere = files == 0 && self.setting("files_marker").await?.is_some();
+        let are_elsewhere = self.setting(FILES_ELSEWHERE).await?.is_some_and(|it| it == "true")
+            || files == 0 && self.setting("files_marker").await?.is_some();
         copy.rename(&target)?;
         Ok(Backup { has_master_key, files: (!are_elsewhere).then_some(files) })
     }

@@ -93,8 +93,11 @@ impl Store {
         let mut outdated = Vec::from_iter(self.options.all_parts());
         for name in self.stored_parts().await? {
             let query = format!("SELECT checksum FROM {name}{SUFFIX} ORDER BY version");
-            let applied: Vec<Vec<u8>> =
-                sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(&self.pool).await?;
+            // Another program's table may have other columns.
+            let applied: Vec<Vec<u8>> = match outdated.iter().any(|part| part.name == name) {
+                true => sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(&self.pool).await?,
+                false => Vec::new(),
+            };
             if let Err(refusal) = self.options.refuse_newer(&name, applied.len()) {
                 // SQLite then takes its journal files away again.
                 self.pool.close().await;

@@ -63,10 +63,15 @@ impl Store {
     }
 
     pub(crate) async fn record_deployment(&self, deployment: &Deployment) -> Result<()> {
-        let json = serde_json::to_string(deployment)?;
-        if self.setting("deployment").await?.as_ref() != Some(&json) {
-            const UPSERT: &str = "INSERT INTO settings VALUES ('deployment', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
-            sqlx::query(UPSERT).bind(json).execute(&self.pool).await?;
+        self.put_setting("deployment", &serde_json::to_string(deployment)?).await
+    }
+
+    /// Writes only if it has changed, so that most starts write nothing.
+    pub(super) async fn put_setting(&self, name: &str, value: &str) -> Result<()> {
+        const UPSERT: &str =
+            "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
+        if self.setting(name).await?.as_deref() != Some(value) {
+            sqlx::query(UPSERT).bind(name).bind(value).execute(&self.pool).await?;
         }
         Ok(())
     }

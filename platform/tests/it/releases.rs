@@ -16,6 +16,7 @@ on_both_stores!(
     a_newer_part_is_refused_before_another_is_migrated,
     a_newer_platform_is_refused,
     a_changed_migration_is_refused,
+    another_programs_migrations_are_named,
 );
 
 fn release(store: &Store, parts: &'static [Part]) -> Store {
@@ -50,6 +51,12 @@ async fn a_newer_part_is_refused_before_another_is_migrated(store: Store) {
     assert!(refusal.contains("`notes` has 2 migrations, and this release knows 1"), "{refusal}");
     assert!(token_refusal(&store).await.contains("it has tables for `notes`"));
     Running::start(&second, "").await;
+}
+
+async fn another_programs_migrations_are_named(store: Store) {
+    Running::start(&store, "").await.stop().await;
+    store.sql("CREATE TABLE schema_migrations (version TEXT)").await;
+    assert!(Running::refusal(&store, "").await.contains("by another program"));
 }
 
 async fn a_newer_platform_is_refused(store: Store) {

@@ -12,6 +12,7 @@ use hyper::{
 use hyper_util::rt::{TokioIo, TokioTimer};
 use ironfang_generated::types::ResourceType;
 use tokio::{net::TcpStream, time::timeout};
+use toolcast_runtime::Impatient;
 
 use super::{MAX_BODY_BYTES, MAX_HEAD_BYTES, Reply};
 use crate::rig::{
@@ -22,6 +23,7 @@ use crate::rig::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
+pub(in crate::rig) const BUSY: &str = "HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
 
 /// What is done with the socket once hyper has been made to let go of it.
 enum Takeover {
@@ -35,7 +37,8 @@ pub(in crate::rig) async fn converse(rig: Rig, mut stream: TcpStream) -> io::Res
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD_BYTES);
     // A sender that does not wait for the reply has still sent its request.
-    _ = builder.half_close(true).serve_connection(TokioIo::new(&mut stream), service).await;
+    let socket = TokioIo::new(Impatient::new(&mut stream));
+    _ = builder.half_close(true).serve_connection(socket, service).await;
     match takeover.into_inner() {
         Some(Takeover::Reply { reply, is_head }) => {
             timeout(2 * PATIENCE, reply.write(stream, is_head)).await?

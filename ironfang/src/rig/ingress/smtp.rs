@@ -17,6 +17,7 @@ const MAX_LINE_BYTES: u64 = 2048;
 const MAX_RECIPIENTS: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(120);
 const OK: &str = "250 2.0.0 OK";
+pub(in crate::rig) const BUSY: &str = "421 4.3.2 Too many connections; try again later\r\n";
 
 struct Session {
     rig: Rig,

@@ -141,3 +141,18 @@ async fn a_credential_is_kept_only_to_be_forwarded() {
         [list(&events["events"]).len()]
     );
 }
+
+#[tokio::test]
+async fn a_connection_past_a_listeners_limit_is_told_to_return() {
+    let server = server(&[]);
+    let client = server.client().await;
+    let run = Run::with(&client, one_of_each()).await;
+    let web = url::Url::parse(&run.url("hook", "")).unwrap().authority().to_owned();
+    for (address, refusal) in [(&*web, "HTTP/1.1 503"), (run.field("inbox", "smtp_server"), "421 ")]
+    {
+        let connect = |_| std::net::TcpStream::connect(address).unwrap();
+        let mut open = Vec::from_iter((0..=256).map(connect));
+        let answer = std::io::read_to_string(open.pop().unwrap()).unwrap();
+        assert!(answer.starts_with(refusal), "{answer}");
+    }
+}
