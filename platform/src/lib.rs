@@ -12,6 +12,7 @@
 mod access;
 pub mod admin;
 mod banner;
+#[cfg(feature = "files")]
 mod blobs;
 mod cache;
 pub mod cli;
@@ -37,6 +38,7 @@ mod token;
 pub mod usage;
 mod web;
 
+#[cfg(feature = "files")]
 pub use blobs::{BlobOptions, Blobs};
 pub use cli::{Command, main};
 pub use egress::{AddressPolicy, Egress};

@@ -38,7 +38,11 @@ pub fn explain(error: Error, repeats_safely: bool) -> Error {
 
 fn is_outage(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {
-        cause.is::<object_store::Error>() || cause.downcast_ref().is_some_and(is_database_out)
+        #[cfg(feature = "files")]
+        if cause.is::<object_store::Error>() {
+            return true;
+        }
+        cause.downcast_ref().is_some_and(is_database_out)
     })
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::OnceCell;
 use toolcast_runtime::{Clock, Organisation, PublicUrl, manifest::Meter};
 
 use crate::{
-    Blobs, Egress, Store, StoreOptions, admin, egress::AddressPolicy, jobs, store::Deployment,
+    Egress, Store, StoreOptions, admin, egress::AddressPolicy, jobs, store::Deployment,
     usage::Ledger,
 };
 
@@ -22,7 +22,8 @@ pub struct Platform {
     /// Usage.
     pub ledger: Ledger,
     /// Files.
-    pub blobs: Blobs,
+    #[cfg(feature = "files")]
+    pub blobs: crate::Blobs,
     /// Requests to addresses that callers choose.
     pub egress: Arc<Egress>,
     /// The server's public URL.
@@ -44,6 +45,7 @@ impl Platform {
         .await
     }
 
+    #[cfg_attr(not(feature = "files"), expect(unused_variables))]
     async fn over(
         store: Store,
         options: &StoreOptions,
@@ -52,7 +54,8 @@ impl Platform {
     ) -> Result<Self> {
         Ok(Self {
             ledger: Ledger(store.clone()),
-            blobs: Blobs::new(store.clone(), egress.clone(), &options.data_dir),
+            #[cfg(feature = "files")]
+            blobs: crate::Blobs::new(store.clone(), egress.clone(), &options.data_dir),
             signer: Arc::new(hmac::Key::new(hmac::HMAC_SHA256, &store.secret("links").await?)),
             url: deployment.url()?,
             deployment: Arc::new(deployment),
@@ -90,6 +93,7 @@ impl Platform {
             self.store.sweep().await,
             self.ledger.sweep().await,
             jobs::sweep(&self.store).await,
+            #[cfg(feature = "files")]
             self.blobs.sweep().await,
         ];
         outcomes.into_iter().collect()

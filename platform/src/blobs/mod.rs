@@ -1,7 +1,6 @@
 //! Stored files, each kept until a set time.
 
 mod place;
-#[cfg(feature = "s3")]
 mod s3;
 
 use std::{
@@ -26,7 +25,6 @@ const DELETIONS_AT_ONCE: usize = 4;
 #[derive(Clone)]
 pub struct Blobs {
     store: Store,
-    #[cfg_attr(not(feature = "s3"), expect(dead_code))]
     egress: Arc<Egress>,
     own_folder: PathBuf,
     files: Arc<OnceCell<Box<dyn ObjectStore>>>,

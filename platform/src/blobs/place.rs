@@ -47,10 +47,7 @@ impl Blobs {
         };
         let files = match url.to_file_path() {
             Ok(path) if url.scheme() == "file" => folder(&path).context("cannot use --blob-url")?,
-            #[cfg(feature = "s3")]
             _ => super::s3::bucket(url, options.blob_machine_role, &self.egress)?,
-            #[cfg(not(feature = "s3"))]
-            _ => bail!(Usage("--blob-url s3:// needs toolcast-platform's `s3` feature".into())),
         };
         self.check(&*files, url.as_str(), false).await?;
         Ok(files)

@@ -18,6 +18,7 @@ pub struct Backup {
 }
 
 impl Store {
+    #[cfg(feature = "files")]
     pub(crate) async fn note_files_elsewhere(&self, are_elsewhere: bool) -> Result<()> {
         self.put_setting(FILES_ELSEWHERE, &are_elsewhere.to_string()).await
     }
